@@ -22,20 +22,17 @@ void Features::load(Services& services) {
 }
 
 void Features::open(const std::vector<io::Path>& paths) {
-    Workspace& workspace = services_->workspace;
-    std::optional<io::Path> first_image;
+    std::vector<io::Path> images;
     for (const io::Path& path : paths) {
         services_->notices.guard([&] {
             if (!io::is_sample(path) && paths.size() == 1) services_->preferences.settings().add_recent(path);
             if (std::ranges::any_of(all_, [&](const auto& feature) { return feature->open_file(path); }))
                 return;
-            for (const std::string& name : project::expand_folders({path.string()})) {
-                workspace.show_image(name);
-                if (!first_image) first_image = name;
-            }
+            for (const std::string& name : project::expand_folders({path.string()}))
+                images.emplace_back(name);
         });
     }
-    if (first_image) workspace.show_image(*first_image);
+    services_->notices.guard([&] { services_->workspace.show_images(images); });
 }
 
 std::optional<std::string> Features::veto(const Pass& pass) const {

@@ -135,8 +135,7 @@ void ImGuiPainter::fill_polygon(std::span<const Point> points, figure::Ink ink) 
 }
 
 void ImGuiPainter::fill_box(const figure::Box& box, figure::Ink ink) {
-    list_->AddRectFilled(vec(Point{box.x, box.y}), vec(Point{box.right(), box.bottom()}),
-                         painter_colour(ink));
+    list_->AddRectFilled(top_left(box), bottom_right(box), painter_colour(ink));
 }
 
 void ImGuiPainter::fill_circle(const Point& centre, double radius, figure::Ink ink) {
@@ -180,15 +179,11 @@ double ImGuiPainter::text_width(std::string_view text, const figure::TextStyle& 
 
 void ImGuiPainter::image(const figure::Box& box, const figure::Bitmap& bitmap, bool smooth) {
     if (bitmap.rgba.empty()) return;
-    // They must outlast this frame, and must not be destroyed at exit, when the context is gone.
-    static auto& textures = *new std::vector<BitmapTexture>;
-    static int frame = -1;
-    if (std::exchange(frame, ImGui::GetFrameCount()) != ImGui::GetFrameCount()) textures.clear();
-    textures.emplace_back(bitmap, smooth).draw(*list_, box);
+    BitmapTexture(bitmap, smooth).draw(*list_, box);
 }
 
 void ImGuiPainter::push_clip(const figure::Box& box) {
-    list_->PushClipRect(vec(Point{box.x, box.y}), vec(Point{box.right(), box.bottom()}), true);
+    list_->PushClipRect(top_left(box), bottom_right(box), true);
 }
 
 void ImGuiPainter::pop_clip() {

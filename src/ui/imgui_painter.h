@@ -21,7 +21,7 @@ public:
     void stroke_circle(const Point& centre, double radius, const figure::Stroke& stroke) override;
     void text(const Point& anchor, std::string_view text, const figure::TextStyle& style) override;
     [[nodiscard]] double text_width(std::string_view text, const figure::TextStyle& style) const override;
-    /// Uploads the bitmap each time, so keep it small.
+    /// Uploads the bitmap and has the whole window drawn again. What stays on screen needs a BitmapTexture.
     void image(const figure::Box& box, const figure::Bitmap& bitmap, bool smooth) override;
     void push_clip(const figure::Box& box) override;
     void pop_clip() override;

@@ -18,11 +18,7 @@ void export_canvas(Services& services, figure::Canvas canvas, const std::string&
                 project::write_canvas(canvas, 3, recipe, path);
             },
             [&notices = services.notices, path](const std::string& error) {
-                if (error.empty()) {
-                    notices.info("Saved " + path.filename().string());
-                } else {
-                    notices.error(error);
-                }
+                notices.report(error, "Saved " + path.filename().string());
             });
     });
 }

@@ -24,6 +24,10 @@ bool is_showable(const Interval& range, bool log) {
            (!log || range.low > 1e-290);
 }
 
+bool leaves_log_axis(const figure::Axis& axis, const Interval& range) {
+    return axis.scale == figure::AxisScale::log && range.low <= 0;
+}
+
 /// The point of a series that the pointer means, if there is one.
 std::optional<std::size_t> point_under(const figure::Series& series, const figure::PlotFrame& frame,
                                        const Point& pointer) {
@@ -141,6 +145,8 @@ void PlotWidget::draw(const char* id, const figure::Plot& plot, const PlotOption
     ImGuiPainter painter(ImGui::GetWindowDrawList());
     const figure::PlotStyle style = window_plot_style();
     if (zoom_ && y_follows_) zoom_->y = figure::fit_y_within(plot, zoom_->x).value_or(zoom_->y);
+    // An axis that has turned logarithmic may have been zoomed to numbers that it no longer has.
+    if (zoom_ && (leaves_log_axis(plot.x, zoom_->x) || leaves_log_axis(plot.y, zoom_->y))) fit();
     frame_ = figure::paint_plot(painter, plot, box, style, options.frozen ? frame_.range : zoom_);
     report_box("area", frame_.area);
     if (options.readout && hovered_ && !ImGui::IsItemActive())

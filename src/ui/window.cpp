@@ -147,8 +147,7 @@ private:
     void present() {
         const bool capturing = control_.capture && settled();
         if (capturing) screen_.invalidate();
-        // Input that is queued will change the frame again at once; a slow rasteriser need not show each
-        // step.
+        // Queued input will change the frame again at once, and a slow rasteriser need not show each step.
         const bool skipped = input_.pending() && window_time() < last_presented_ + 0.04;
         const bool drawn = !skipped && screen_.draw(*ImGui::GetDrawData());
         if (capturing) std::exchange(control_.capture, {})(screen_.read());

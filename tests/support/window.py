@@ -132,6 +132,12 @@ class Window:
         image, zoom = self.box("view/image"), self.state["zoom"]
         return int(image.x + (x + 0.5) * zoom), int(image.y + (y + 0.5) * zoom)
 
+    def value_at(self, x=3, y=2):
+        """What the status bar reads for that pixel of a grey picture, or None."""
+        self.move(self.pixel(x, y))
+        _, found, rest = self.state["readout"].partition("value ")
+        return float(rest.split()[0]) if found else None
+
     def move(self, target, across=0.5, down=0.5, complete=True):
         self.settle("mousemove", *self.point(target, across, down), complete=complete)
 

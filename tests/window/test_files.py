@@ -1,16 +1,12 @@
 """Files in the window, and the ways in which work is kept from being lost."""
 import json
-import os
 
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image
 
-
-def value_at(window, x=3, y=2):
-    window.move(window.pixel(x, y))
-    return float(window.state["readout"].split("value ")[1].split()[0])
+from support import desktop
 
 
 def flat(value):
@@ -29,28 +25,28 @@ def test_a_name_that_looks_like_markup_is_only_a_name(launch, tmp_path, image):
     window = launch(image)
     window.key("ctrl+o")
     window.click(f"dialog/entry/{name}", times=2)
-    assert name in window.state["title"] and value_at(window) == 77
+    assert name in window.state["title"] and window.value_at() == 77
     window.key("ctrl+w")
-    assert window.state["files"] == 1 and value_at(window) == 100
+    assert window.state["files"] == 1 and window.value_at() == 100
     window.menu("File", "Recent", name)
-    assert value_at(window) == 77
+    assert window.value_at() == 77
 
 
 def test_a_changed_file_reloads_and_a_half_written_one_does_not(launch, image):
     window = launch(image, "-p", "gaussian:sigma=1")
     window.key("ctrl+0", "plus", "plus")
     tifffile.imwrite(image, flat(200))
-    window.wait(lambda: value_at(window) == 200, "the new pixels")
+    window.wait(lambda: window.value_at() == 200, "the new pixels")
     assert window.state["zoom"] == 4 and window.state["chain"] == "gaussian:sigma=1"
 
     whole = image.read_bytes()
     image.write_bytes(whole[:len(whole) // 2])
     window.wait(lambda: "last good picture" in window.state["notices"], "a warning")
     window.enter("passes/0/sigma/value", 2)
-    assert value_at(window) == 200
+    assert window.value_at() == 200
 
     tifffile.imwrite(image, flat(300))
-    window.wait(lambda: value_at(window) == 300, "the finished file")
+    window.wait(lambda: window.value_at() == 300, "the finished file")
     assert not window.state["notices"]
 
 
@@ -69,11 +65,11 @@ def test_hyperstack_sliders_and_projection(launch, tmp_path):
     window.click("image/time", across=1)
     window.enter("image/z/value", 2)
     window.click("image/channel", across=0.5)
-    assert value_at(window) == 121
+    assert window.value_at() == 121
     window.choose("image/projection", "max")
-    assert value_at(window) == 131
+    assert window.value_at() == 131
     window.choose("image/projection", "mean")
-    assert value_at(window) == 116
+    assert window.value_at() == 116
 
 
 def test_a_raw_buffer_opens_once_it_is_described(launch, tmp_path, image):
@@ -82,7 +78,7 @@ def test_a_raw_buffer_opens_once_it_is_described(launch, tmp_path, image):
     window.open("dump.bin")
     assert "dump.bin" in window.state["message"]
     window.enter("image/buffer_shape", "20x30")
-    assert value_at(window, 3, 2) == 63
+    assert window.value_at(3, 2) == 63
 
 
 def test_unsaved_work_is_offered_after_a_kill(launch, tmp_path, image):
@@ -117,7 +113,7 @@ def test_quitting_asks_and_saves_a_project_that_opens_again(launch, tmp_path, im
     window = launch("sample:checkerboard")
     assert "dialog" not in window.state
     window.open("study.tensorscope")
-    assert window.state["chain"] == "gaussian:sigma=3" and value_at(window) == 100
+    assert window.state["chain"] == "gaussian:sigma=3" and window.value_at() == 100
 
 
 def test_an_export_opens_as_a_project_and_an_input_is_never_replaced(launch, program, image):
@@ -135,10 +131,32 @@ def test_an_export_opens_as_a_project_and_an_input_is_never_replaced(launch, pro
     assert "image.tif" in window.state["notices"] and window.state["dialog"] == "Replace this file?"
 
 
-def test_the_desktops_own_dialog_is_used_where_there_is_one(launch, tmp_path, image):
-    (tmp_path / "bin").mkdir()
-    (tmp_path / "bin" / "zenity").write_text(f"#!/bin/sh\necho '{image}'\n")
-    os.chmod(tmp_path / "bin" / "zenity", 0o755)
-    window = launch("sample:checkerboard", environment={"TENSORSCOPE_DIALOGS": "", "PATH": str(tmp_path / "bin")})
-    window.key("ctrl+o")
-    assert window.state["image"] == str(image)
+def test_dropped_files_folders_and_projects_open(launch, tmp_path, image):
+    (tmp_path / "day 1").mkdir()
+    for name, value in [("day 1/s10.tif", 10), ("day 1/s2.tif", 2), ("5 µm #1 100%.tif", 5)]:
+        tifffile.imwrite(tmp_path / name, flat(value))
+    window = launch("image.tif", "-p", "gaussian")
+    desktop.drop(window, "5 µm #1 100%.tif")
+    assert window.value_at() == 5
+    window.key("ctrl+s")
+    window.answer_file_dialog("two.tensorscope")
+
+    desktop.drop(window, "day 1", "image.tif")
+    assert window.state["files"] == 4 and window.value_at() == 2
+    desktop.drop(window, "two.tensorscope")
+    window.click("dialog/Don't save")
+    assert window.state["files"] == 2 and window.value_at() == 5
+
+
+def test_the_close_button_closes_whatever_the_user_has_named_quit(launch, image):
+    window = launch(image.rename(image.with_name("Quit")))
+    desktop.press_close_button(window)
+    assert window.process.wait(20) == 0, window.errors()
+
+
+def test_closing_an_image_takes_back_its_warning(launch, image):
+    window = launch(image)
+    image.unlink()
+    window.wait(lambda: "last good picture" in window.state["notices"], "a warning")
+    window.key("ctrl+w")
+    assert not window.state["notices"]

@@ -88,6 +88,18 @@ def test_switching_the_engine_keeps_the_picture(launch):
     assert np.abs(on_screen(window) - before).max() <= 1
 
 
+def test_the_engine_that_was_left_cannot_have_the_last_word(launch, tmp_path):
+    np.save(tmp_path / "ones.npy", np.ones((1024, 1024), np.float32))
+    window = launch("ones.npy", "-p", "resize:scale=1", "-p", "gaussian:sigma=0", "--engine", "cpu")
+    window.key("h")
+    window.enter("passes/1/sigma/value", 600, complete=False)
+    window.enter("passes/0/scale/value", 4, complete=False)
+    window.click("status/engine", complete=False)
+    window.click("menu/OpenGL", complete=False)
+    window.key("ctrl+z", "ctrl+z")
+    assert sum(map(float, window.state["histogram.counts"].split())) == 1024 * 1024
+
+
 def test_moving_the_mouse_over_nothing_draws_nothing(launch):
     window = launch("sample:checkerboard")
     window.move((600, 10))
@@ -110,6 +122,29 @@ def test_redrawing_only_what_changed_leaves_no_trace(launch):
     window.key("F12")
     window.key("Return")
     np.testing.assert_array_equal(pieced, Image.open(next(window.folder.glob("*screenshot.png"))).convert("RGB"))
+
+
+def test_changing_the_theme_leaves_no_trace(launch):
+    window = launch("sample:checkerboard")
+    window.menu("View", "Light theme")
+    assert window.screenshot()[660, [100, 1200]].min() > 200
+
+
+def test_a_zoomed_plot_survives_its_axis_turning_logarithmic(launch):
+    window = launch("sample:chirp")
+    window.key("h")
+    area = window.box("histogram/plot/area")
+
+    def plot():
+        window.move((600, 10))
+        return window.screenshot()[int(area.y):int(area.y + area.height), int(area.x):int(area.x + area.width)]
+
+    window.click("histogram/log")
+    fitted = plot()
+    window.click("histogram/log")
+    window.scroll((area.x - 10, area.at()[1]), -3)
+    window.click("histogram/log")
+    np.testing.assert_array_equal(plot(), fitted)
 
 
 def test_long_work_can_be_cancelled(launch, tmp_path):

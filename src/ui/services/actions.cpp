@@ -63,14 +63,13 @@ void Actions::run(const Action& action) {
 }
 
 void Actions::run(std::string_view label) {
-    const std::vector<Action> actions = all();
-    const auto found = std::ranges::find(actions, label, &Action::label);
-    if (found != actions.end()) run(*found);
+    const auto found = std::ranges::find(actions_, label, &Action::label);
+    if (found == actions_.end()) return notices_.error("There is no command named " + std::string(label));
+    run(*found);
 }
 
 void Actions::run_shortcuts() {
-    if (!any_key_pressed() || ImGui::IsAnyMouseDown() || ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup))
-        return;
+    if (!any_key_pressed() || ImGui::IsAnyMouseDown() || any_popup_open()) return;
     for (const Action& action : all()) {
         if (!shortcut_pressed(action.shortcut) || !action.is_enabled()) continue;
         run(action);

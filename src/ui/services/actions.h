@@ -12,8 +12,8 @@ class Notices;
 /// Something that the user can do. This one record feeds the menu, the key, the palette and the help sheet.
 struct Action {
     std::string label;
-    /// File, Edit, View, Presets, Measure, Explore or Help; "File/Export" is a submenu. Empty: the palette
-    /// only.
+    /// File, Edit, View, Presets, Measure, Explore or Help; "File/Export" is a submenu.
+    /// With none it is only in the palette.
     std::string menu;
     /// Its place in the menu. A line parts one hundred from the next.
     int order = 500;
@@ -40,7 +40,7 @@ public:
     [[nodiscard]] std::vector<Action> all() const;
     /// If it is enabled. An Error becomes a notice.
     void run(const Action& action);
-    /// The action with that label.
+    /// The added action with that label, and never a source's: those have names that the user chose.
     void run(std::string_view label);
 
     /// For the shell.

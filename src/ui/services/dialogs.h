@@ -1,13 +1,12 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "io/files.h"
-#include "ui/widgets/modal.h"
+#include "ui/services/file_request.h"
+#include "ui/services/questions.h"
 
 namespace tensorscope::ui {
 
@@ -16,28 +15,6 @@ class Jobs;
 class Notices;
 class Preferences;
 class Workspace;
-
-struct FileRequest {
-    enum class Kind { open, open_many, save, folder };
-
-    std::string title;
-    /// In lower case, with the dot; none shows every file. A saved name that has no extension gets the first.
-    std::vector<std::string> extensions;
-    /// The name offered for saving.
-    std::string name;
-};
-
-struct Question {
-    struct Answer {
-        std::string label;
-        std::function<void()> run;
-    };
-
-    std::string title;
-    std::string message;
-    /// The first is the default, on Enter. Escape does nothing but close the question.
-    std::vector<Answer> answers;
-};
 
 /// Each returns at once. The callback comes in a later frame, and not at all if the user cancels.
 class Dialogs {
@@ -55,7 +32,7 @@ public:
     void choose_folder(const FileRequest& request, Chosen chosen);
     /// Refuses the document's own inputs, and asks before replacing any other file.
     void save_file(const FileRequest& request, Chosen chosen);
-    void ask(Question question);
+    void ask(Question question) { questions_.ask(std::move(question)); }
 
     /// For the shell.
     void draw();
@@ -64,7 +41,6 @@ private:
     void browse(FileRequest::Kind kind, const FileRequest& request, ChosenMany chosen);
     [[nodiscard]] io::Path start_folder() const;
     void deliver(const std::vector<io::Path>& paths);
-    void draw_question();
 
     Jobs& jobs_;
     Notices& notices_;
@@ -74,8 +50,7 @@ private:
     ChosenMany chosen_;
     io::Path last_folder_;
     bool desktop_dialog_open_ = false;
-    std::deque<Question> questions_;
-    Modal question_modal_;
+    Questions questions_;
 };
 
 }  // namespace tensorscope::ui

@@ -36,9 +36,17 @@ FileBrowser::FileBrowser(FileRequest::Kind kind, FileRequest request, const io::
     enter(folder);
 }
 
+io::Path FileBrowser::resolve(const std::string& typed) const {
+    const bool from_home = typed == "~" || typed.starts_with("~/");
+    const io::Path path =
+        (from_home ? browser_home() / ("." + typed.substr(1)) : folder_ / typed).lexically_normal();
+    return path.has_filename() ? path : path.parent_path();
+}
+
 void FileBrowser::enter(const io::Path& folder) {
-    folder_ = folder.lexically_normal();
-    if (!folder_.has_filename()) folder_ = folder_.parent_path();
+    folder_ = resolve(folder);
+    // Any other name was that of an entry of the folder before.
+    if (kind_ != FileRequest::Kind::save) name_.clear();
     entries_.clear();
     selected_.clear();
     problem_.clear();
@@ -93,10 +101,10 @@ void FileBrowser::draw_location() {
     std::string typed = folder_.string();
     const float width = ImGui::GetContentRegionAvail().x - (filters ? text_width("All files") + px(40) : 0);
     if (text_field("folder", typed, "The folder shown. Type another to go there.", width))
-        enter(folder_ / typed);
+        enter(resolve(typed));
     if (!filters) return;
     ImGui::SameLine();
-    if (toggle("all files", every_file_, "Also list files with other extensions")) enter(io::Path(folder_));
+    if (toggle("all files", every_file_, "Also list files with other extensions")) enter(folder_);
     ImGui::SameLine();
     ImGui::AlignTextToFramePadding();
     label("All files", theme().muted);
@@ -158,8 +166,7 @@ void FileBrowser::accept() {
         for (const std::size_t index : selected_) chosen_.push_back(folder_ / entries_[index].name);
         return;
     }
-    const io::Path path =
-        (name_.starts_with("~/") ? browser_home() / name_.substr(2) : folder_ / name_).lexically_normal();
+    const io::Path path = resolve(name_);
     std::error_code unreadable;
     const bool is_folder = std::filesystem::is_directory(path, unreadable);
     focus_name_ = true;

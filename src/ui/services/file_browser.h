@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "ui/services/dialogs.h"
+#include "io/files.h"
+#include "ui/services/file_request.h"
+#include "ui/widgets/modal.h"
 
 namespace tensorscope::ui {
 
@@ -24,6 +26,8 @@ private:
         std::uintmax_t bytes;
     };
 
+    /// What the user has typed, as a whole path.
+    [[nodiscard]] io::Path resolve(const std::string& typed) const;
     void enter(const io::Path& folder);
     void draw_location();
     void draw_entries();

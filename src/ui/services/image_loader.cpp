@@ -32,7 +32,7 @@ void ImageLoader::want(const project::ImageEntry* entry) {
         wanted_ = tried_ = std::nullopt;
         image_.reset();
         watch_.reset();
-        error_.clear();
+        forget_failure();
         return;
     }
     if (!wanted_ || wanted_->path != entry->path) {
@@ -55,11 +55,15 @@ void ImageLoader::start() {
         [this, loaded](const std::string& error) { finish(*loaded, error); });
 }
 
+void ImageLoader::forget_failure() {
+    if (!reload_warning_.empty()) notices_.withdraw(std::exchange(reload_warning_, {}));
+    error_.clear();
+}
+
 void ImageLoader::finish(LoadedImage loaded, const std::string& error) {
     running_ = false;
     if (!wanted_ || !same_opening(*wanted_, loaded.entry)) return;
-    notices_.withdraw(std::exchange(reload_warning_, {}));
-    error_.clear();
+    forget_failure();
     if (error.empty()) {
         if (!image_ || image_->file != loaded.file) {
             for (const std::string& warning : loaded.file->facts().warnings) notices_.warn(warning);

@@ -24,6 +24,7 @@ public:
 
 private:
     void start();
+    void forget_failure();
     void finish(LoadedImage loaded, const std::string& error);
 
     Jobs& jobs_;

@@ -1,6 +1,7 @@
 #include "ui/services/jobs.h"
 
-#include <algorithm>
+#include <atomic>
+#include <thread>
 
 #include "ui/services/engines.h"
 #include "ui/services/notices.h"
@@ -13,6 +14,8 @@ struct Jobs::Entry {
     std::string label;
     Done done;
     TaskPtr task;
+    EngineKind engine = EngineKind::cpu;
+    std::string slot;
     std::shared_ptr<Job> job;
     std::string thread_error;
     std::atomic<bool> thread_ended = false;
@@ -42,7 +45,14 @@ TaskPtr Jobs::run(std::string label, Task::Work work, std::function<void()> succ
 }
 
 TaskPtr Jobs::compute(std::string slot, Priority priority, Task::Work work, Done done) {
+    // An engine replaces only its own work. The other's could end later, and pass for the newer result.
+    for (const auto& earlier : entries_) {
+        if (!slot.empty() && earlier->slot == slot && earlier->engine != engines_.kind())
+            earlier->task->cancel();
+    }
     auto entry = std::make_unique<Entry>();
+    entry->engine = engines_.kind();
+    entry->slot = slot;
     entry->done = std::move(done);
     entry->task = engines_.current().submit(std::move(slot), priority, std::move(work));
     return entries_.emplace_back(std::move(entry))->task;
@@ -57,7 +67,7 @@ std::shared_ptr<Job> Jobs::run_thread(std::string label, std::function<void(Job&
         try {
             work(*entry.job);
         } catch (const std::exception& error) {
-            entry.thread_error = error.what();
+            entry.thread_error = failure_message(error);
         }
         entry.thread_ended = true;
         wake_window();

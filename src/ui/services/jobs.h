@@ -34,7 +34,7 @@ public:
     /// Long work on the engine, with a bar and Cancel in the status bar. A failure becomes a notice, and
     /// `succeeded` is then not called.
     TaskPtr run(std::string label, Task::Work work, std::function<void()> succeeded = {});
-    /// Quiet work on the engine: see EngineThread::submit.
+    /// Quiet work on the engine: see EngineThread::submit. A slot is one across both engines.
     TaskPtr compute(std::string slot, Priority priority, Task::Work work, Done done);
     /// Work that needs no engine, on a thread of its own. It is shown in the status bar if it has a label.
     std::shared_ptr<Job> run_thread(std::string label, std::function<void(Job&)> work, Done done);

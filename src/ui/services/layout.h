@@ -38,8 +38,7 @@ public:
     void set_shown(Side side, bool shown);
     void reset();
 
-    /// For the shell: draws the columns and returns what lies between them; then the tabs, which leave the
-    /// view.
+    /// For the shell. Each returns what it leaves of `area`.
     figure::Box draw_columns(const figure::Box& area);
     figure::Box draw_tabs(const figure::Box& area);
 

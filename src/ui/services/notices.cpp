@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 #include "core/error.h"
 #include "ui/services/wake.h"
@@ -36,8 +37,13 @@ bool draw_notice(std::size_t index, const Box& box, const std::string& text, Ico
 
 }  // namespace
 
+std::string failure_message(const std::exception& failure) {
+    return dynamic_cast<const std::bad_alloc*>(&failure) != nullptr ? "there is not enough memory"
+                                                                    : failure.what();
+}
+
 void Notices::add(Level level, std::string text) {
-    std::erase_if(notices_, [&](const Notice& notice) { return notice.text == text; });
+    withdraw(text);
     if (notices_.size() == most_notices) notices_.erase(notices_.begin());
     notices_.push_back({level, std::move(text), window_time()});
     wake_window();
@@ -47,15 +53,17 @@ void Notices::withdraw(const std::string& text) {
     std::erase_if(notices_, [&](const Notice& notice) { return notice.text == text; });
 }
 
-bool Notices::guard(const std::function<void()>& step) {
+void Notices::report(const std::string& failure, std::string news) {
+    failure.empty() ? info(std::move(news)) : error(failure);
+}
+
+void Notices::guard(const std::function<void()>& step) {
     try {
         step();
-        return true;
     } catch (const Cancelled&) {
-        return false;
+        return;
     } catch (const std::exception& failure) {
-        error(failure.what());
-        return false;
+        error(failure_message(failure));
     }
 }
 

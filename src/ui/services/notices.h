@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <string>
 #include <vector>
@@ -8,16 +9,21 @@
 
 namespace tensorscope::ui {
 
+/// What to tell the user about it.
+std::string failure_message(const std::exception& failure);
+
 /// Short messages in a corner of the view. News goes away by itself; the others stay until clicked.
 class Notices {
 public:
     void info(std::string text) { add(Level::info, std::move(text)); }
     void warn(std::string text) { add(Level::warning, std::move(text)); }
     void error(std::string text) { add(Level::error, std::move(text)); }
+    /// How work ended: its error if it has one, or else the news.
+    void report(const std::string& failure, std::string news);
     /// Takes back a message that is no longer true.
     void withdraw(const std::string& text);
-    /// Runs `step`, and shows what it throws. False if it threw.
-    bool guard(const std::function<void()>& step);
+    /// Runs `step`, and shows what it throws.
+    void guard(const std::function<void()>& step);
 
     /// For the shell.
     void draw(const figure::Box& area);

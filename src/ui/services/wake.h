@@ -7,8 +7,7 @@ namespace tensorscope::ui {
 
 /// From any thread.
 void wake_window();
-/// From the window's thread: a frame within that many seconds. Ask again in each frame, as an animation
-/// would.
+/// From the window's thread: a frame within that many seconds. Any frame ends the request, so ask in each.
 void wake_window_after(double seconds);
 
 /// For the shell: whether `wake_window` was called, and the earliest time asked for on window_time()'s clock.

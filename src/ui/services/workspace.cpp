@@ -1,6 +1,8 @@
 #include "ui/services/workspace.h"
 
 #include <algorithm>
+#include <unordered_map>
+#include <utility>
 
 #include "io/samples.h"
 #include "project/path_template.h"
@@ -9,6 +11,13 @@
 #include "ui/services/image_loader.h"
 
 namespace tensorscope::ui {
+namespace {
+
+std::string whole_image_path(const io::Path& path) {
+    return io::is_sample(path) ? path : std::filesystem::absolute(path).lexically_normal();
+}
+
+}  // namespace
 
 Workspace::Workspace(Jobs& jobs, Notices& notices, const Features& features)
     : features_(features), loader_(std::make_unique<ImageLoader>(jobs, notices)) {}
@@ -40,14 +49,15 @@ void Workspace::save_as(const io::Path& path) {
     history_.mark_saved();
 }
 
-void Workspace::show_image(const io::Path& path) {
+void Workspace::show_images(const std::vector<io::Path>& paths) {
     std::vector<project::ImageEntry>& images = document().images;
-    const io::Path full = io::is_sample(path) ? path : std::filesystem::absolute(path).lexically_normal();
-    const auto found = std::ranges::find_if(images, [&](const project::ImageEntry& entry) {
-        return entry.path == full || (entry.path.is_relative() && io::same_file(entry.path, full));
-    });
-    document().current = found - images.begin();
-    if (found == images.end()) images.push_back({full});
+    std::unordered_map<std::string, std::size_t> places;
+    for (std::size_t i = 0; i < images.size(); ++i) places.try_emplace(whole_image_path(images[i].path), i);
+    for (const io::Path& path : paths) {
+        const auto [place, is_new] = places.try_emplace(whole_image_path(path), images.size());
+        if (is_new) images.push_back({place->first});
+        if (&path == paths.data()) document().current = place->second;
+    }
 }
 
 const LoadedImage* Workspace::image() const {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "pipeline/plan.h"
 #include "project/history.h"
@@ -42,10 +43,10 @@ public:
     [[nodiscard]] const io::Path& project_path() const { return project_path_; }
     void save_as(const io::Path& path);
 
-    /// Adds it to the document unless it is there, and shows it.
-    void show_image(const io::Path& path);
-    /// Null before the first has loaded, or if the current one cannot be. While one loads it is the one
-    /// before.
+    /// Adds those that the document does not have, and shows the first.
+    void show_images(const std::vector<io::Path>& paths);
+    void show_image(const io::Path& path) { show_images({path}); }
+    /// Null before the first has loaded, or if the current one cannot be. During a load, the one before.
     [[nodiscard]] const LoadedImage* image() const;
     [[nodiscard]] bool loading() const;
     /// Why the current image cannot be read, or empty.

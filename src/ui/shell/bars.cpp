@@ -89,19 +89,24 @@ void draw_image_summary(const Workspace& workspace, RightToLeft& row) {
     draw_text(item_box(), text, theme().muted);
 }
 
+/// At least that of the usual length, so that the fields after it hold still as the mouse moves.
+double readout_value_width(const std::string& name, const std::string& value) {
+    const bool is_position = name == "x" || name == "y";
+    const bool has_sample_too = value.ends_with(')');
+    const FontScope mono(figure::Font::mono);
+    return std::max(text_width(value), text_width(std::string(is_position      ? 4
+                                                              : has_sample_too ? 14
+                                                                               : 11,
+                                                              '0')));
+}
+
 void draw_readout_fields(const std::vector<Readout::Field>& fields, const Box& row) {
     double x = row.x + px(6);
     std::string all;
     for (const auto& [name, value] : fields) {
         all += fmt::format("{}{} {}", all.empty() ? "" : "; ", name, value);
         const double name_width = text_width(name) + px(6);
-        // Room for the usual length, so that the fields after it hold still as the mouse moves.
-        const auto usual = static_cast<double>(name.size() == 1 && name[0] >= 'x' ? 4
-                                               : value.ends_with(')')             ? 14
-                                                                                  : 11);
-        const double width = name_width +
-                             std::max<double>(usual, static_cast<double>(value.size())) * 7.3 * ui_scale() +
-                             px(10);
+        const double width = name_width + readout_value_width(name, value) + px(10);
         if (x + width - px(10) <= row.right()) {
             draw_text({x, row.y, name_width, row.height}, name, theme().faint);
             const FontScope mono(figure::Font::mono);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "core/error.h"
 #include "pipeline/cpu_engine.h"
@@ -34,9 +35,8 @@ GLFWwindow* create_gl_window(int width, int height, GLFWwindow* share) {
     if (window == nullptr) {
         throw Error(
             "the window needs OpenGL 4.5 ({}). Install your GPU's driver, or Mesa's software one (Debian and "
-            "Ubuntu: sudo "
-            "apt-get install libgl1 libgl1-mesa-dri) and set LIBGL_ALWAYS_SOFTWARE=1. The commands, such as "
-            "'tensorscope run', work without it",
+            "Ubuntu: sudo apt-get install libgl1 libgl1-mesa-dri) and set LIBGL_ALWAYS_SOFTWARE=1. The "
+            "commands, such as 'tensorscope run', work without it",
             last_glfw_error());
     }
     return window;
@@ -75,10 +75,11 @@ SystemWindow::Library::~Library() {
     glfwTerminate();
 }
 
-SystemWindow::SystemWindow(int width, int height)
-    : window_(create_main_window(width, height), glfwDestroyWindow),
-      engine_context_(nullptr, glfwDestroyWindow),
-      shader_context_(nullptr, glfwDestroyWindow) {
+void SystemWindow::Destroy::operator()(GLFWwindow* window) const {
+    glfwDestroyWindow(window);
+}
+
+SystemWindow::SystemWindow(int width, int height) : window_(create_main_window(width, height)) {
     glfwMakeContextCurrent(handle());
     gpu::watch_for_errors();
     software_ = gpu::is_software_renderer();
@@ -124,9 +125,8 @@ std::array<int, 2> SystemWindow::size() const {
 }
 
 std::function<std::unique_ptr<Engine>()> SystemWindow::engine_maker(EngineKind kind) {
-    if (kind == EngineKind::cpu && software_) return make_cpu_engine;
     // The CPU engine needs one too, for users' shaders: NVIDIA gives no headless context beside a window's.
-    Handle& hidden = kind == EngineKind::gl ? engine_context_ : shader_context_;
+    Handle& hidden = engine_contexts_[static_cast<std::size_t>(kind)];
     if (!hidden) hidden.reset(create_gl_window(1, 1, handle()));
     const auto make_gl = [context = hidden.get()] {
         return make_gl_engine(std::make_unique<SharedGlfwContext>(context));

@@ -45,12 +45,15 @@ private:
         Library(const Library&) = delete;
         Library& operator=(const Library&) = delete;
     };
-    using Handle = std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)>;
+    struct Destroy {
+        void operator()(GLFWwindow* window) const;
+    };
+    using Handle = std::unique_ptr<GLFWwindow, Destroy>;
 
     Library library_;
     Handle window_;
-    Handle engine_context_;
-    Handle shader_context_;
+    /// A hidden window for each EngineKind that has been started.
+    std::array<Handle, 2> engine_contexts_;
     std::array<GLFWcursor*, 8> cursors_{};
     int cursor_ = 0;
     std::string title_;

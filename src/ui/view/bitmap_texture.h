@@ -9,6 +9,7 @@
 namespace tensorscope::ui {
 
 /// 8-bit colour pixels on the GPU: a thumbnail, or a translucent mask that dims or highlights the image.
+/// It may be destroyed as soon as it has been drawn.
 class BitmapTexture {
 public:
     /// With no particular content. `smooth` filters it when enlarged; it is always filtered when shrunk.

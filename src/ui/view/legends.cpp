@@ -50,19 +50,4 @@ void draw_scale_legend(const Box& box, const ImageInfo& image, double zoom) {
                             zoom, legend_style());
 }
 
-void draw_view_message(const Box& box, std::string_view title, const std::string& detail) {
-    const float wrap = std::min(px(420), static_cast<float>(box.width) - px(24));
-    const ImVec2 size = ImGui::CalcTextSize(detail.c_str(), nullptr, false, wrap);
-    const double top = std::floor(box.centre().y - size.y / 2 - px(34));
-    {
-        const FontScope bold(figure::Font::bold);
-        draw_text({box.x, top, box.width, px(20)}, title, theme().text, figure::Align::middle);
-    }
-    ImGui::SetCursorScreenPos(vec(std::floor(box.centre().x - size.x / 2), top + px(26)));
-    ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + wrap);
-    label(detail, theme().muted);
-    ImGui::PopTextWrapPos();
-    report_text("message", detail);
-}
-
 }  // namespace tensorscope::ui

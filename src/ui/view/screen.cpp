@@ -158,19 +158,21 @@ bool Screen::draw(ImDrawData& frame) {
     last_frame_ = std::move(parts);
     const auto width = static_cast<int>(frame.DisplaySize.x);
     const auto height = static_cast<int>(frame.DisplaySize.y);
-    const bool invalid = std::exchange(invalid_, false) || width != width_ || height != height_;
+    const bool invalid = std::exchange(invalid_, false) || width != width_ || height != height_ ||
+                         theme().panel != background_;
     if (!invalid && damage.regions.empty()) return false;
     width_ = width;
     height_ = height;
+    background_ = theme().panel;
 
     if (invalid || !keeps_pixels_) {
-        clear_to_colour(theme().panel);
+        clear_to_colour(background_);
     } else {
         glEnable(GL_SCISSOR_TEST);
         for (const Region& region : damage.regions) {
             glScissor(static_cast<int>(region.x), static_cast<int>(height - region.bottom()),
                       static_cast<int>(region.width), static_cast<int>(region.height));
-            clear_to_colour(theme().panel);
+            clear_to_colour(background_);
         }
         glDisable(GL_SCISSOR_TEST);
         for (int i = 0; i < frame.CmdListsCount; ++i) {

@@ -71,6 +71,7 @@ private:
     std::vector<unsigned> retired_;
     std::vector<FramePart> last_frame_;
     bool keeps_pixels_;
+    ImU32 background_ = 0;
     int width_ = 0;
     int height_ = 0;
     bool invalid_ = true;

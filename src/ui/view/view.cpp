@@ -8,6 +8,7 @@
 #include "ui/services/workspace.h"
 #include "ui/view/camera.h"
 #include "ui/view/legends.h"
+#include "ui/view/messages.h"
 #include "ui/view/readout.h"
 #include "ui/view/screen.h"
 #include "ui/widgets/keys.h"
@@ -41,7 +42,7 @@ struct View::Pane {
     bool is_mode = false;
 };
 
-View::View() : mode_("Result"), camera_(std::make_unique<Camera>()), readout_(std::make_unique<Readout>()) {}
+View::View() : camera_(std::make_unique<Camera>()), readout_(std::make_unique<Readout>()) {}
 
 View::~View() = default;
 
@@ -97,11 +98,11 @@ void View::draw(const Box& area) {
     const PaneScope pane("view", box, {0, 0});
     const Scope scope("view");
     Screen::current().add(*ImGui::GetWindowDrawList(), {.box = box, .colour = theme().canvas});
-    if (key_pressed("Escape") && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) tool_.clear();
+    if (key_pressed("Escape") && !any_popup_open()) tool_.clear();
     readout_->clear();
     drawn_.clear();
     if (!services_->workspace.plan()) {
-        draw_placeholder(box);
+        draw_missing_image(*services_, box);
     } else if (current_mode().draw) {
         current_mode().draw(box);
     } else {
@@ -118,12 +119,12 @@ std::vector<View::Pane> View::arrange(const Box& box) {
     if (result_picture_->frame() != nullptr)
         share_display_range(other.shown, main.shown, result_picture_->display());
 
-    if (mode_ == "Split" || mode_ == "Side by side") {
-        const double gap = mode_ == "Split" ? 0 : px(1);
-        const double cut = std::round(box.width * (mode_ == "Split" ? divider_ : 0.5));
+    if (mode_ == split_mode || mode_ == side_by_side_mode) {
+        const double gap = mode_ == split_mode ? 0 : px(1);
+        const double cut = std::round(box.width * (mode_ == split_mode ? divider_ : 0.5));
         other.clip.width = cut - gap;
         main.clip = {box.x + cut + gap, box.y, box.width - cut - gap, box.height};
-        if (mode_ == "Side by side") {
+        if (mode_ == side_by_side_mode) {
             other.box = other.clip;
             main.box = main.clip;
         }
@@ -131,7 +132,7 @@ std::vector<View::Pane> View::arrange(const Box& box) {
     }
     const ImGuiIO& io = ImGui::GetIO();
     const bool flipped = io.KeyShift && !io.KeyCtrl && !io.WantTextInput && tool_.empty() &&
-                         !ImGui::IsAnyMouseDown() && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+                         !ImGui::IsAnyMouseDown() && !any_popup_open();
     if (flipped) return {other};
     if (const std::optional<Shown> shown = current_mode().shown ? current_mode().shown() : std::nullopt) {
         other.shown = *shown;
@@ -162,7 +163,7 @@ void View::move_camera(const Box& pane, bool hovered) {
 }
 
 void View::draw_panes(const Box& box) {
-    if (mode_ == "Split" && drag_divider(box)) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+    if (mode_ == split_mode && drag_divider(box)) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
     const std::vector<Pane> panes = arrange(box);
     const Region input = services_->workspace.plan()->stage(0)->info.bounds();
     if (std::exchange(framed_input_, input) != input) camera_->fit();
@@ -185,20 +186,22 @@ void View::draw_panes(const Box& box) {
     for (const Pane& pane : panes) {
         const Viewport viewport = camera_->viewport(pane.box, pane.shown.node()->info);
         // Only the result's pane can be drawn on, but a split shows one image and either side will do.
-        const bool shares_mouse = &pane == &pointed || (pane.is_result && mode_ == "Split");
+        const bool shares_mouse = &pane == &pointed || (pane.is_result && mode_ == split_mode);
         const ViewContext context{
-            *ImGui::GetWindowDrawList(),
-            viewport,
-            pane.shown.node(),
-            viewport.to_image(mouse + 0.5),
-            hovered && &pane == &pointed,
-            pressed && shares_mouse,
-            left_held_,
-            released,
-            pressed && shares_mouse && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)};
+            .list = *ImGui::GetWindowDrawList(),
+            .viewport = viewport,
+            .node = pane.shown.node(),
+            .mouse = viewport.to_image(mouse + 0.5),
+            .hovered = hovered && &pane == &pointed,
+            .pressed = pressed && shares_mouse,
+            .held = left_held_,
+            .released = released,
+            .double_clicked = pressed && shares_mouse && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)};
         draw_pane(pane, context);
     }
-    draw_furniture(box, panes);
+    draw_captions(box, panes);
+    draw_state_badge(box, panes.back());
+    draw_legends(box, panes.back());
 }
 
 void View::draw_pane(const Pane& pane, const ViewContext& context) {
@@ -214,6 +217,8 @@ void View::draw_pane(const Pane& pane, const ViewContext& context) {
     pane.picture->show_grid(services_->preferences.flag("view.grid", true));
     pane.picture->draw(context.list, pane.shown, context.viewport, dragging);
     drawn_.push_back(pane.picture);
+    if (const ViewFrame* frame = pane.picture->frame(); frame != nullptr && !frame->error.empty())
+        draw_view_message(pane.clip, "This cannot be computed", frame->error);
     if (!dragging)
         readout_->draw(services_->jobs, pane.is_result ? 0 : 1, pane.shown, pane.picture->display(), context);
     if (pane.is_mode && current_mode().overlay) current_mode().overlay(context);
@@ -238,18 +243,18 @@ bool View::offer_mouse(const ViewContext& context) {
                                [&](const auto& feature) { return feature->grab_mouse(context); });
 }
 
-void View::draw_furniture(const Box& box, const std::vector<Pane>& panes) {
+void View::draw_captions(const Box& box, const std::vector<Pane>& panes) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const Pane& last = panes.back();
     const Workspace& workspace = services_->workspace;
     if (panes.size() > 1) {
         const double x = panes.front().clip.right();
-        list.AddRectFilled(vec(x, box.y), vec(x + px(mode_ == "Split" ? 1 : 2), box.bottom()),
-                           mode_ == "Split" ? IM_COL32_WHITE : theme().line);
+        list.AddRectFilled(vec(x, box.y), vec(x + px(mode_ == split_mode ? 1 : 2), box.bottom()),
+                           mode_ == split_mode ? IM_COL32_WHITE : theme().line);
         draw_badge(list, {box.x + px(10), box.y + px(10)},
                    elide(panes.front().shown.caption, static_cast<float>(box.width / 3)));
     }
-    if (mode_ == "Split") {
+    if (mode_ == split_mode) {
         const ImVec2 handle = vec(last.clip.x, box.centre().y);
         list.AddCircleFilled(handle, px(11), IM_COL32_WHITE, 28);
         draw_icon(list, {"M 5.5 5 2.5 8 5.5 11 M 10.5 5 13.5 8 10.5 11"}, handle, px(14),
@@ -259,48 +264,31 @@ void View::draw_furniture(const Box& box, const std::vector<Pane>& panes) {
         draw_badge(list, {box.right() - px(10), box.y + px(10)},
                    elide(last.shown.caption, static_cast<float>(box.width / 3)), figure::Align::end);
     }
+    report_text("showing", last.shown.caption);
+}
 
+void View::draw_state_badge(const Box& box, const Pane& pane) {
     const bool preview = std::ranges::any_of(
         drawn_, [](const LivePicture* p) { return p->frame() != nullptr && p->frame()->preview; });
-    const ViewFrame* frame = last.picture->frame();
-    const bool waiting = frame == nullptr || workspace.loading();
+    const bool waiting = pane.picture->frame() == nullptr || services_->workspace.loading();
     const bool stopped = std::ranges::any_of(drawn_, &LivePicture::cancelled);
     const std::string_view badge = stopped   ? "Stopped: this is not the exact result"
                                    : waiting ? "Loading…"
                                    : preview ? "Preview"
                                              : "";
     if (!badge.empty())
-        draw_badge(list, {box.centre().x, box.y + px(10)}, badge, figure::Align::middle,
-                   IM_COL32(242, 187, 84, 255));
+        draw_badge(*ImGui::GetWindowDrawList(), {box.centre().x, box.y + px(10)}, badge,
+                   figure::Align::middle, badge_warning_colour);
     report_text("badge", badge);
     report_number("preview", preview ? 1 : 0);
-    report_text("showing", last.shown.caption);
-    if (frame == nullptr) return;
-    if (!frame->error.empty()) return draw_view_message(box, "This cannot be computed", frame->error);
-
-    if (box.height < px(130) || box.width < px(240)) return;
-    if (services_->preferences.flag("view.legend", true)) draw_colour_legend(box, last.picture->display());
-    if (services_->preferences.flag("view.scale_bar", true))
-        draw_scale_legend(box, last.shown.node()->info, camera_->zoom());
 }
 
-void View::draw_placeholder(const Box& box) {
-    const Workspace& workspace = services_->workspace;
-    if (workspace.loading())
-        return draw_view_message(box, "Opening…",
-                                 workspace.document().current_image()
-                                     ? workspace.document().current_image()->path.filename().string()
-                                     : "");
-    if (workspace.image_error().empty()) {
-        draw_view_message(
-            box, "Drop an image here",
-            "TIFF, PNG, JPEG, OpenEXR, NumPy and more. File > Samples has images with known answers.");
-    } else {
-        draw_view_message(box, "This image cannot be opened", workspace.image_error());
-    }
-    ImGui::SetCursorScreenPos(
-        vec(std::floor(box.centre().x - px(50)), ImGui::GetCursorScreenPos().y + px(10)));
-    if (button("Open…", "Choose images to open", Emphasis::primary, px(100))) services_->actions.run("Open…");
+void View::draw_legends(const Box& box, const Pane& pane) {
+    const ViewFrame* frame = pane.picture->frame();
+    if (frame == nullptr || !frame->error.empty() || box.height < px(130) || box.width < px(240)) return;
+    if (services_->preferences.flag("view.legend", true)) draw_colour_legend(box, pane.picture->display());
+    if (services_->preferences.flag("view.scale_bar", true))
+        draw_scale_legend(box, pane.shown.node()->info, camera_->zoom());
 }
 
 }  // namespace tensorscope::ui

@@ -79,6 +79,10 @@ public:
 private:
     struct Pane;
 
+    static constexpr const char* result_mode = "Result";
+    static constexpr const char* split_mode = "Split";
+    static constexpr const char* side_by_side_mode = "Side by side";
+
     [[nodiscard]] const ViewMode& current_mode() const;
     void add_view_actions();
     void draw_toolbar(const Box& bar);
@@ -87,8 +91,9 @@ private:
     [[nodiscard]] std::vector<Pane> arrange(const Box& box);
     void draw_panes(const Box& box);
     void draw_pane(const Pane& pane, const ViewContext& context);
-    void draw_furniture(const Box& box, const std::vector<Pane>& panes);
-    void draw_placeholder(const Box& box);
+    void draw_captions(const Box& box, const std::vector<Pane>& panes);
+    void draw_state_badge(const Box& box, const Pane& pane);
+    void draw_legends(const Box& box, const Pane& pane);
     void move_camera(const Box& pane, bool hovered);
     /// True while the mouse is on it.
     bool drag_divider(const Box& box);
@@ -99,7 +104,7 @@ private:
     std::vector<Tool> tools_;
     std::string tool_;
     std::vector<ViewMode> modes_;
-    std::string mode_;
+    std::string mode_ = result_mode;
     std::optional<Shown> pinned_;
     std::unique_ptr<Camera> camera_;
     std::unique_ptr<Readout> readout_;

@@ -45,9 +45,9 @@ void View::add_mode(ViewMode mode) {
 }
 
 void View::add_view_actions() {
-    add_mode({"Result", "The selected pass's output. Hold Shift to see the reference."});
-    add_mode({"Split", "The reference and the result on either side of a line that you drag"});
-    add_mode({"Side by side", "The reference beside the result, panning and zooming together"});
+    add_mode({result_mode, "The selected pass's output. Hold Shift to see the reference."});
+    add_mode({split_mode, "The reference and the result on either side of a line that you drag"});
+    add_mode({side_by_side_mode, "The reference beside the result, panning and zooming together"});
 
     Actions& actions = services_->actions;
     actions.add({"Fit to window", "View", 100, "F", "Show the whole image", [this] { camera_->fit(); }});

@@ -17,14 +17,12 @@ void draw_icon(ImDrawList& list, Icon icon, const ImVec2& centre, float side, Im
 
 namespace icons {
 inline constexpr Icon add{"M 8 3 8 13 M 3 8 13 8"};
-inline constexpr Icon minus{"M 3 8 13 8"};
 inline constexpr Icon close{"M 4 4 12 12 M 12 4 4 12"};
 inline constexpr Icon tick{"M 3 8.5 6.5 12 13 4.5"};
 inline constexpr Icon chevron_down{"M 4.5 6.2 8 9.8 11.5 6.2"};
 inline constexpr Icon chevron_up{"M 4.5 9.8 8 6.2 11.5 9.8"};
 inline constexpr Icon chevron_right{"M 6.2 4.5 9.8 8 6.2 11.5"};
 inline constexpr Icon more{"D 3.5 8 1.2 D 8 8 1.2 D 12.5 8 1.2"};
-inline constexpr Icon reset{"A 8 8.5 4.8 215 510 M 3.2 2.8 3.6 6.2 7 5.8"};
 inline constexpr Icon eye{"M 1.5 8 4.5 4.8 8 3.8 11.5 4.8 14.5 8 11.5 11.2 8 12.2 4.5 11.2 1.5 8 D 8 8 2"};
 inline constexpr Icon folder{"P 2 3.5 6.5 3.5 8 5.5 14 5.5 14 12.5 2 12.5"};
 inline constexpr Icon file{"P 4 2 9.5 2 12.5 5 12.5 14 4 14 M 9 2 9 5.5 12.5 5.5"};
@@ -43,7 +41,6 @@ inline constexpr Icon ellipse{"E 8 8 6 4.6"};
 inline constexpr Icon polygon{"P 2.5 6.5 8 2.5 13.5 5 12 13 5 12.5"};
 inline constexpr Icon line{"M 3.5 12.5 12.5 3.5 D 3.5 12.5 1.7 D 12.5 3.5 1.7"};
 inline constexpr Icon angle{"M 11 3 2.5 12.5 14 12.5 A 2.5 12.5 7 312 360"};
-inline constexpr Icon pin{"P 6 2.5 10 2.5 10 7 12 9.5 4 9.5 6 7 M 8 9.5 8 14"};
 inline constexpr Icon play{"F 5 3 13 8 5 13"};
 inline constexpr Icon pause{"F 4 3 7 3 7 13 4 13 F 9 3 12 3 12 13 9 13"};
 inline constexpr Icon warning{"P 8 2 14.5 13.5 1.5 13.5 M 8 6.2 8 9.6 D 8 11.4 0.8"};

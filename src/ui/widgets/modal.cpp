@@ -18,6 +18,21 @@ struct FrontModal {
 
 FrontModal front_modal;
 
+void draw_modal_shadow(const Box& box) {
+    constexpr int rings = 7;
+    const float step = px(2);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    list.PushClipRectFullScreen();
+    for (int ring = 0; ring < rings; ++ring) {
+        const float distance = (static_cast<float>(ring) + 0.5F) * step;
+        const Box edge = box.grown(distance);
+        const int alpha = (rings - ring) * (rings - ring) * (theme().dark ? 90 : 30) / (rings * rings);
+        list.AddRect(top_left(edge), bottom_right(edge), IM_COL32(0, 0, 0, alpha),
+                     ImGui::GetStyle().WindowRounding + distance, ImDrawFlags_None, step);
+    }
+    list.PopClipRect();
+}
+
 bool draw_modal_title(std::string_view title) {
     const float side = ImGui::GetFrameHeight();
     ImGui::Dummy({ImGui::GetContentRegionAvail().x - side - ImGui::GetStyle().ItemSpacing.x, side});
@@ -56,10 +71,7 @@ void Modal::draw(std::string_view title, float width, const std::function<void()
     {
         const Scope scope("dialog");
         report_text("dialog", title);
-        ImGui::GetWindowDrawList()->PushClipRectFullScreen();
-        draw_shadow(*ImGui::GetWindowDrawList(),
-                    {ImGui::GetWindowPos().x, top, wide, ImGui::GetWindowHeight()}, px(8));
-        ImGui::GetWindowDrawList()->PopClipRect();
+        draw_modal_shadow({ImGui::GetWindowPos().x, top, wide, ImGui::GetWindowHeight()});
         const bool escaped =
             key_pressed_anywhere("Escape") && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId);
         const bool dismissed = !title.empty() && draw_modal_title(title);

@@ -1,10 +1,23 @@
 #include <algorithm>
 
+#include "ui/services/wake.h"
 #include "ui/widgets/keys.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {
 namespace {
+
+constexpr double tooltip_delay = 0.55;
+
+/// The widget that the mouse is resting on.
+struct TooltipRest {
+    ImVec2 corner;
+    int frame = 0;
+    double since = 0;
+    bool clicked = false;
+};
+
+TooltipRest tooltip_rest;
 
 /// `below` is the widget that it hangs from, or null to open at the mouse.
 void show_popup(const std::string& id, const Box* below, const std::function<void()>& content) {
@@ -34,6 +47,40 @@ void show_popup(const std::string& id, const Box* below, const std::function<voi
 }
 
 }  // namespace
+
+void tooltip(std::string_view help) {
+    if (help.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) return;
+    const ImVec2 corner = ImGui::GetItemRectMin();
+    const int frame = ImGui::GetFrameCount();
+    if (corner.x != tooltip_rest.corner.x || corner.y != tooltip_rest.corner.y ||
+        frame > tooltip_rest.frame + 1) {
+        tooltip_rest = {corner, frame, window_time()};
+    }
+    tooltip_rest.frame = frame;
+    tooltip_rest.clicked |= ImGui::IsAnyMouseDown();
+    if (tooltip_rest.clicked) return;
+    if (const double left = tooltip_rest.since + tooltip_delay - window_time(); left > 0) {
+        wake_window_after(left);
+        return;
+    }
+    ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(9), px(6)});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(5));
+    ImGui::BeginTooltip();
+    {
+        const FontScope regular(figure::Font::regular);
+        ImGui::PushTextWrapPos(px(340));
+        label(help);
+        ImGui::PopTextWrapPos();
+    }
+    ImGui::EndTooltip();
+    ImGui::PopStyleVar(3);
+    report_text("tooltip", help);
+}
+
+bool any_popup_open() {
+    return ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
+}
 
 void popup(std::string_view name, bool open, const std::function<void()>& content) {
     const std::string id = "popup " + std::string(name);

@@ -1,23 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ui/services/wake.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {
 namespace {
-
-constexpr double tooltip_delay = 0.55;
-
-/// The widget that the mouse is resting on.
-struct TooltipRest {
-    ImVec2 corner;
-    int frame = 0;
-    double since = 0;
-    bool clicked = false;
-};
-
-TooltipRest tooltip_rest;
 
 bool starts_character(char byte) {
     return (static_cast<unsigned char>(byte) & 0xc0) != 0x80;
@@ -40,42 +27,6 @@ void paragraph(std::string_view text, ImU32 colour) {
     ImGui::PushTextWrapPos(0);
     label(text, colour);
     ImGui::PopTextWrapPos();
-}
-
-void heading(std::string_view text) {
-    const FontScope bold(figure::Font::bold);
-    label(text);
-}
-
-void tooltip(std::string_view help, std::string_view shortcut) {
-    if (help.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled)) return;
-    const ImVec2 corner = ImGui::GetItemRectMin();
-    const int frame = ImGui::GetFrameCount();
-    if (corner.x != tooltip_rest.corner.x || corner.y != tooltip_rest.corner.y ||
-        frame > tooltip_rest.frame + 1) {
-        tooltip_rest = {corner, frame, window_time()};
-    }
-    tooltip_rest.frame = frame;
-    tooltip_rest.clicked |= ImGui::IsAnyMouseDown();
-    if (tooltip_rest.clicked) return;
-    if (const double left = tooltip_rest.since + tooltip_delay - window_time(); left > 0) {
-        wake_window_after(left);
-        return;
-    }
-    ImGui::PushStyleVar(ImGuiStyleVar_Alpha, 1);
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(9), px(6)});
-    ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(5));
-    ImGui::BeginTooltip();
-    {
-        const FontScope regular(figure::Font::regular);
-        ImGui::PushTextWrapPos(px(340));
-        label(help);
-        ImGui::PopTextWrapPos();
-        if (!shortcut.empty()) label(shortcut, theme().accent);
-    }
-    ImGui::EndTooltip();
-    ImGui::PopStyleVar(3);
-    report_text("tooltip", help);
 }
 
 float text_width(std::string_view text) {
@@ -108,27 +59,14 @@ void draw_text(const Box& box, std::string_view text, ImU32 colour, figure::Alig
                                         shown.c_str());
 }
 
-Box draw_badge(ImDrawList& list, const Point& anchor, std::string_view text, figure::Align align,
-               ImU32 colour) {
+void draw_badge(ImDrawList& list, const Point& anchor, std::string_view text, figure::Align align,
+                ImU32 colour) {
     const double width = text_width(text) + px(16);
     const Box plate{std::floor(anchor.x - width * static_cast<int>(align) / 2), std::floor(anchor.y), width,
                     px(22)};
     list.AddRectFilled(top_left(plate), bottom_right(plate), badge_colour, px(5));
     list.AddText(vec(plate.x + px(8), plate.y + px(3)), colour, text_start(text),
                  text_start(text) + text.size());
-    return plate;
-}
-
-void draw_shadow(ImDrawList& list, const Box& box, float rounding) {
-    constexpr int rings = 7;
-    const float step = px(2);
-    for (int ring = 0; ring < rings; ++ring) {
-        const float distance = (static_cast<float>(ring) + 0.5F) * step;
-        const Box edge = box.grown(distance);
-        const int alpha = (rings - ring) * (rings - ring) * (theme().dark ? 90 : 30) / (rings * rings);
-        list.AddRect(top_left(edge), bottom_right(edge), IM_COL32(0, 0, 0, alpha), rounding + distance,
-                     ImDrawFlags_None, step);
-    }
 }
 
 void row_label(std::string_view text, std::string_view help, bool changed) {

@@ -21,9 +21,8 @@ namespace tensorscope::ui {
 void label(std::string_view text, ImU32 colour = theme().text);
 /// Wraps at the edge of the panel.
 void paragraph(std::string_view text, ImU32 colour = theme().muted);
-void heading(std::string_view text);
-/// For the widget just drawn, after a short pause. The shortcut is shown beside the text.
-void tooltip(std::string_view help, std::string_view shortcut = {});
+/// For the widget just drawn, after a short pause.
+void tooltip(std::string_view help);
 
 float text_width(std::string_view text);
 /// Shortened in the middle to fit.
@@ -32,12 +31,12 @@ std::string elide(std::string_view text, float width);
 void draw_text(const Box& box, std::string_view text, ImU32 colour,
                figure::Align align = figure::Align::start);
 inline constexpr ImU32 badge_colour = IM_COL32(22, 23, 26, 215);
-/// Text on a dark plate, to be read over any image. Returns the plate, which has `anchor` at its top.
-Box draw_badge(ImDrawList& list, const Point& anchor, std::string_view text,
-               figure::Align align = figure::Align::start, ImU32 colour = IM_COL32_WHITE);
+/// For text on a badge, in either theme.
+inline constexpr ImU32 badge_warning_colour = IM_COL32(242, 187, 84, 255);
+/// Text on a dark plate, to be read over any image. `anchor` is at its top.
+void draw_badge(ImDrawList& list, const Point& anchor, std::string_view text,
+                figure::Align align = figure::Align::start, ImU32 colour = IM_COL32_WHITE);
 
-/// A soft edge around a floating box.
-void draw_shadow(ImDrawList& list, const Box& box, float rounding);
 /// A filled box with a control's rounded corners, faded while disabled.
 void draw_plate(const Box& box, ImU32 colour);
 /// An invisible button with a tooltip, for controls that draw themselves in its item_box().
@@ -89,6 +88,8 @@ bool list_row(std::string_view name, std::string_view text, bool selected, std::
 /// A row that folds what follows it. True when clicked.
 bool fold_row(std::string_view text, bool unfolded, std::string_view help);
 
+/// Whether a menu, a list or a dialog is open, and so has the keys.
+bool any_popup_open();
 /// Opens under the widget just drawn if `open` is set, and calls `content` while it shows.
 void popup(std::string_view name, bool open, const std::function<void()>& content);
 /// The same at the mouse, when the widget just drawn is right-clicked.

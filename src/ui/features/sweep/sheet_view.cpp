@@ -5,7 +5,7 @@
 
 #include "ui/imgui_painter.h"
 #include "ui/services/wake.h"
-#include "ui/view/legends.h"
+#include "ui/view/messages.h"
 #include "ui/view/view.h"
 #include "ui/widgets/widgets.h"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "core/text.h"
 #include "ui/widgets/keys.h"
@@ -11,27 +10,9 @@
 namespace tensorscope::ui {
 namespace {
 
-/// What has been typed into fields and not yet entered.
-std::map<ImGuiID, std::string> field_drafts;
-
-int resize_field_text(ImGuiInputTextCallbackData* data) {
-    std::string& text = *static_cast<std::string*>(data->UserData);
-    text.resize(data->BufTextLen);
-    data->Buf = text.data();
-    return 0;
-}
-
-bool input_field(const std::string& id, std::string& text, const std::string& hint, float width,
-                 ImGuiInputTextFlags flags) {
-    ImGui::SetNextItemWidth(width > 0 ? width : std::max(1.0F, ImGui::GetContentRegionAvail().x));
-    const bool changed =
-        ImGui::InputTextWithHint(id.c_str(), hint.c_str(), text.data(), text.capacity() + 1,
-                                 flags | ImGuiInputTextFlags_CallbackResize, resize_field_text, &text);
-    if (ImGui::IsItemActive()) {
-        ImGui::GetWindowDrawList()->AddRect(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), theme().accent,
-                                            ImGui::GetStyle().FrameRounding);
-    }
-    return changed;
+/// 0.3 for 0.30000000000000004, and 0 for -0.
+double without_rounding_error(double value) {
+    return parse_number(fmt::format("{:.12g}", value + 0.0)).value_or(value);
 }
 
 /// Between a slider's values and places on its track, from 0 to 1.
@@ -62,8 +43,7 @@ public:
             rounded = std::round(wanted / step) * step;
             if (std::abs(rounded - wanted) <= pixel / 2) break;
         }
-        return std::clamp(parse_number(fmt::format("{:.12g}", rounded + 0.0)).value_or(wanted),
-                          range_.span.low, range_.span.high);
+        return std::clamp(without_rounding_error(rounded), range_.span.low, range_.span.high);
     }
 
     [[nodiscard]] double nudged(double from, int direction) const {
@@ -72,9 +52,7 @@ public:
                                                 : (range_.span.high - range_.span.low) / 100;
         if (!(reach > 0)) return start;
         const double step = range_.integer ? 1 : std::pow(10, std::floor(std::log10(reach)));
-        const double moved =
-            parse_number(fmt::format("{:.12g}", (std::round(start / step) + direction) * step))
-                .value_or(start);
+        const double moved = without_rounding_error((std::round(start / step) + direction) * step);
         return std::clamp(moved, range_.span.low, range_.span.high);
     }
 
@@ -91,35 +69,6 @@ private:
 };
 
 }  // namespace
-
-bool text_field(std::string_view name, std::string& text, std::string_view help, float width,
-                std::string_view unit) {
-    const std::string id = "##" + std::string(name);
-    const ImGuiID key = ImGui::GetID(id.c_str());
-    const auto draft = field_drafts.find(key);
-    std::string typed = draft == field_drafts.end() ? text : draft->second;
-    input_field(id, typed, "", width, ImGuiInputTextFlags_AutoSelectAll);
-    report_item(name);
-    tooltip(help);
-    if (ImGui::IsItemActive()) {
-        field_drafts[key] = typed;
-        return false;
-    }
-    const Box inside = item_box().grown(-px(5));
-    if (text_width(typed) + text_width(unit) + px(4) <= inside.width)
-        draw_text(inside, unit, theme().faint, figure::Align::end);
-    const bool entered = field_drafts.erase(key) > 0 && ImGui::IsItemDeactivatedAfterEdit() && typed != text;
-    if (entered) text = typed;
-    return entered;
-}
-
-bool live_text_field(std::string_view name, std::string& text, const std::string& hint, std::string_view help,
-                     float width) {
-    const bool changed = input_field("##" + std::string(name), text, hint, width, ImGuiInputTextFlags_None);
-    report_item(name);
-    tooltip(help);
-    return changed;
-}
 
 bool slider(std::string_view name, double& value, const SliderRange& range, std::string_view help,
             float width) {
