@@ -1,26 +1,21 @@
 #include "cli/array_conversion.h"
 
-#include "cli/common_options.h"
 #include "cli/console.h"
-#include "core/text.h"
+#include "cli/workbench.h"
+#include "project/protected_files.h"
 
 namespace tensorscope::cli {
 
 Option array_output_option() {
-    return {.name = "output",
-            .letter = 'o',
-            .value = "OUTPUT",
-            .help = "The .npy file to write, or - for standard output.",
-            .required = true};
+    return output_option("The .npy file to write, or - for standard output.");
 }
 
 int convert_array(const Arguments& arguments, std::string_view input, const ArrayConversion& convert) {
     const std::string from = arguments.text(input);
     const std::string to = arguments.text("output");
-    if (to != "-" && !to_lower(to).ends_with(".npy"))
+    if (!io::is_standard_stream(to) && io::lower_extension(to) != ".npy")
         throw UsageError("--output must be a .npy file, not '{}'", to);
-    if (to != "-" && io::same_file(from, to))
-        throw Error("{}: it is also the input, which is never overwritten", to);
+    project::refuse_overwriting({from}, to);
 
     io::Array<float> array = io::read_npy<float>(from);
     Workbench workbench(arguments);

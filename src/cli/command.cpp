@@ -18,6 +18,12 @@ std::vector<Command> commands() {
     };
 }
 
+std::vector<std::string> command_names() {
+    std::vector<std::string> names;
+    for (const Command& command : commands()) names.push_back(command.name);
+    return names;
+}
+
 const Options& universal_options() {
     const std::string group = "Options of every command";
     static const Options options{
@@ -54,6 +60,13 @@ Options options_from(const Schema& schema, const std::string& group) {
         options.push_back(std::move(option));
     }
     return options;
+}
+
+Option output_option(std::string help, std::string initial) {
+    Option option{.name = "output", .letter = 'o', .value = "OUTPUT", .help = std::move(help)};
+    option.required = initial.empty();
+    option.initial = std::move(initial);
+    return option;
 }
 
 Options concatenate(std::initializer_list<Options> lists) {

@@ -19,7 +19,7 @@ struct Option {
     std::string name;
     /// The short form, if it has one.
     char letter = 0;
-    /// The placeholder in help; empty for a flag. FILE, OUTPUT and FOLDER complete as paths.
+    /// The placeholder in help; empty for a flag. FILE and OUTPUT complete as paths.
     std::string value;
     std::string help;
     /// If there are any, no other value is accepted.
@@ -38,6 +38,8 @@ using Options = std::vector<Option>;
 /// One option for each parameter: the key `min_energy` becomes `--min-energy`. A flag that is on by default
 /// takes `on` or `off`.
 Options options_from(const Schema& schema, const std::string& group = {});
+/// -o, which is required unless it has an `initial` value.
+Option output_option(std::string help, std::string initial = {});
 Options concatenate(std::initializer_list<Options> lists);
 
 struct Positional {
@@ -81,7 +83,7 @@ private:
 struct Command {
     /// Empty for the window.
     std::string name;
-    /// One line, for the list of commands.
+    /// One sentence, for the list of commands.
     std::string summary;
     /// Paragraphs, separated by "\n\n".
     std::string description;
@@ -98,6 +100,7 @@ const Options& universal_options();
 
 /// All the commands, by name.
 std::vector<Command> commands();
+std::vector<std::string> command_names();
 
 /// Reads the words after the command's name. Throws UsageError, unless --help is among them.
 Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);

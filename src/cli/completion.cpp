@@ -19,9 +19,7 @@ std::vector<Command> completed_commands() {
 }
 
 std::string command_words() {
-    std::vector<std::string> names;
-    for (const Command& command : commands()) names.push_back(command.name);
-    return join(names, " ");
+    return join(command_names(), " ");
 }
 
 /// The values to offer, between spaces.
@@ -33,10 +31,8 @@ std::string value_words(const Option& option) {
     return join(words, " ");
 }
 
-/// TEXT counts, since masks and regions are text settings that name files.
 bool takes_path(const Option& option) {
-    return option.value == "FILE" || option.value == "OUTPUT" || option.value == "FOLDER" ||
-           option.value == "TEXT";
+    return option.value == "FILE" || option.value == "OUTPUT";
 }
 
 std::vector<std::string> option_spellings(const Option& option) {

@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 
+#include "io/files.h"
 #include "project/time_left.h"
 
 namespace tensorscope::cli {
@@ -47,7 +47,7 @@ void erase_bar() {
 void print(std::string_view text) {
     erase_bar();
     if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
-    if (errno != EPIPE) throw Error("cannot write to standard output: {}", std::strerror(errno));
+    if (errno != EPIPE) throw Error("cannot write to standard output: {}", io::system_message());
     // The reader has all that it wants, as with `| head`.
     interrupting_signal = SIGPIPE;
     throw Cancelled();

@@ -13,10 +13,6 @@ namespace {
 constexpr std::size_t help_width = 96;
 constexpr std::size_t option_indent = 28;
 
-std::string as_sentence(const std::string& summary) {
-    return summary.ends_with('.') ? summary : summary + '.';
-}
-
 std::string option_sections(const Options& options) {
     std::vector<std::string> groups{""};
     for (const Option& option : options) {
@@ -81,7 +77,7 @@ std::string definition_lines(std::string_view term, std::string_view text, std::
 std::string help_text(const Command& command) {
     std::string text = fmt::format("Usage: {}\n", usage_line(command));
     if (command.name.empty()) text += "       tensorscope COMMAND ...\n";
-    text += '\n' + definition_lines("", as_sentence(command.summary), 0);
+    text += '\n' + definition_lines("", command.summary, 0);
     if (!command.description.empty()) {
         text += '\n';
         for (const std::string_view line : split(command.description, '\n'))
@@ -90,7 +86,7 @@ std::string help_text(const Command& command) {
     if (command.name.empty()) {
         text += "\nCommands (each has its own --help):\n";
         for (const Command& other : commands())
-            text += definition_lines("  " + other.name, as_sentence(other.summary), 13);
+            text += definition_lines("  " + other.name, other.summary, 13);
     }
     if (!command.positionals.empty()) text += "\nArguments:\n";
     for (const Positional& positional : command.positionals) {

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "cli/common_options.h"
 #include "cli/console.h"
+#include "cli/input_options.h"
+#include "cli/recipe_options.h"
+#include "cli/workbench.h"
 #include "core/text.h"
 #include "project/command_line.h"
 #include "project/export.h"
@@ -18,21 +20,18 @@ namespace tensorscope::cli {
 namespace {
 
 bool has_display() {
-    return std::ranges::any_of(std::initializer_list<const char*>{"DISPLAY", "WAYLAND_DISPLAY"},
-                               [](const char* name) {
-                                   const char* value = std::getenv(name);
-                                   return value != nullptr && value[0] != '\0';
-                               });
+    const auto is_set = [](const char* name) {
+        const char* value = std::getenv(name);
+        return value != nullptr && value[0] != '\0';
+    };
+    return is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
 }
 
 /// A mistyped command would otherwise be opened as a file.
 void refuse_misplaced_command(const std::vector<std::string>& files) {
-    if (files.empty() || files[0].find_first_of("./:") != std::string::npos || io::file_stamp(files[0]))
-        return;
-    std::error_code ignored;
-    if (io::is_standard_stream(files[0]) || std::filesystem::exists(files[0], ignored)) return;
-    std::vector<std::string> names;
-    for (const Command& command : commands()) names.push_back(command.name);
+    if (files.empty() || files[0].find_first_of("./:") != std::string::npos) return;
+    if (io::is_standard_stream(files[0]) || io::file_stamp(files[0])) return;
+    const std::vector<std::string> names = command_names();
     if (std::ranges::find(names, files[0]) != names.end()) {
         throw UsageError("the command '{}' must come before its options", files[0]);
     }
@@ -103,9 +102,7 @@ project::Launch read_launch(const Arguments& arguments) {
     apply_recipe_options(arguments, document);
     if (!launch.screenshot.empty()) {
         project::refuse_overwriting_input(document, launch.screenshot);
-        project::InputFiles project_file;
-        for (const std::string& path : projects) project_file.add(path);
-        project_file.refuse_overwriting(launch.screenshot);
+        project::refuse_overwriting(projects, launch.screenshot);
     }
     return launch;
 }

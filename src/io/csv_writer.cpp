@@ -20,8 +20,7 @@ bool would_run_as_formula(std::string_view cell) {
 CsvWriter& CsvWriter::text(std::string_view cell) {
     const std::string safe = (would_run_as_formula(cell) ? "'" : "") + std::string(cell);
     // Semicolons and tabs too: where a spreadsheet splits on them, a formula could start in mid-cell.
-    const bool plain = safe.find_first_of("\",;\t\r\n") == std::string::npos &&
-                       safe.find(delimiter_) == std::string::npos && trim(safe) == safe;
+    const bool plain = safe.find_first_of("\",;\t\r\n") == std::string::npos && trim(safe) == safe;
     if (plain) return append(safe);
     std::string quoted = "\"";
     for (const char letter : safe) quoted.append(letter == '"' ? 2 : 1, letter);
@@ -29,19 +28,15 @@ CsvWriter& CsvWriter::text(std::string_view cell) {
 }
 
 CsvWriter& CsvWriter::number(double value) {
-    return std::isnan(value) ? empty() : append(format_number(value));
+    return append(std::isnan(value) ? "" : format_number(value));
 }
 
 CsvWriter& CsvWriter::number(float value) {
-    return std::isnan(value) ? empty() : append(format_number(value));
+    return append(std::isnan(value) ? "" : format_number(value));
 }
 
 CsvWriter& CsvWriter::integer(std::int64_t value) {
     return append(std::to_string(value));
-}
-
-CsvWriter& CsvWriter::empty() {
-    return append({});
 }
 
 void CsvWriter::end_row() {
@@ -49,13 +44,8 @@ void CsvWriter::end_row() {
     row_started_ = false;
 }
 
-void CsvWriter::header(std::span<const std::string> names) {
-    for (const std::string& name : names) text(name);
-    end_row();
-}
-
 CsvWriter& CsvWriter::append(std::string_view cell) {
-    if (row_started_) written_ += delimiter_;
+    if (row_started_) written_ += ',';
     row_started_ = true;
     written_ += cell;
     return *this;

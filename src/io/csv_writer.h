@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,18 +10,13 @@ namespace tensorscope::io {
 /// Builds CSV text, a cell at a time: UTF-8, commas, decimal points and "\n", whatever the locale.
 class CsvWriter {
 public:
-    explicit CsvWriter(char delimiter = ',') : delimiter_(delimiter) {}
-
     /// Quoted where needed. Text that a spreadsheet would run as a formula gets an apostrophe in front.
     CsvWriter& text(std::string_view cell);
     /// The shortest text that reads back exactly. NaN is undefined, and so an empty cell.
     CsvWriter& number(double value);
     CsvWriter& number(float value);
     CsvWriter& integer(std::int64_t value);
-    CsvWriter& empty();
     void end_row();
-    /// A whole row of text cells.
-    void header(std::span<const std::string> names);
 
     /// Hands over what has been written so far, and starts again. Call it between rows.
     [[nodiscard]] std::string take() { return std::exchange(written_, {}); }
@@ -30,7 +24,6 @@ public:
 private:
     CsvWriter& append(std::string_view cell);
 
-    char delimiter_;
     bool row_started_ = false;
     std::string written_;
 };

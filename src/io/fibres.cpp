@@ -10,7 +10,7 @@
 #include "core/affine.h"
 #include "core/parallel.h"
 #include "io/sources/adapters.h"
-#include "io/sources/array_source.h"
+#include "io/sources/raster.h"
 
 namespace tensorscope::io {
 namespace {
@@ -242,10 +242,7 @@ SourcePtr generate_fibres(const Params& params) {
             row[x] = static_cast<std::uint16_t>(65535 * std::clamp(noisy, 0.0, 1.0));
         }
     });
-    const SourcePtr source = raster_source(std::move(raster), false);
-    ImageInfo info = source->info();
-    info.pixel_size = PixelSize{0.25, 0.25, "µm"};
-    return relabel(source, std::move(info));
+    return with_pixel_size(raster_source(std::move(raster), false), PixelSize{0.25, 0.25, "µm"});
 }
 
 }  // namespace tensorscope::io

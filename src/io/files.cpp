@@ -1,6 +1,7 @@
 #include "io/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,11 +10,26 @@
 #include <system_error>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace tensorscope::io {
+namespace {
+
+FileStamp stamp_of(const struct stat& status) {
+    return {static_cast<std::uint64_t>(status.st_size),
+            status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+}
+
+}  // namespace
 
 Descriptor::~Descriptor() {
     if (number_ >= 0) close(number_);
+}
+
+std::optional<FileStamp> Descriptor::stamp() const {
+    struct stat status{};
+    if (fstat(number_, &status) != 0) return std::nullopt;
+    return stamp_of(status);
 }
 
 bool Descriptor::read_at(std::uint64_t offset, void* out, std::size_t count) const {
@@ -51,14 +67,40 @@ Descriptor open_scratch_file() {
     throw Error("cannot make a scratch file: {}. Set TMPDIR to a folder with free space", system_message());
 }
 
+Descriptor try_lock_file(const Path& path) {
+    std::error_code reported_by_open;
+    std::filesystem::create_directories(path.parent_path(), reported_by_open);
+    Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    if (!file) throw Error("cannot write {}: {}", path.string(), system_message());
+    // Some cluster file systems have no locks at all, which is no reason to stop.
+    if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return Descriptor();
+    return file;
+}
+
+void keep_aside(const Path& path) {
+    std::error_code failure;
+    for (int number = 1; number == 1 || failure == std::errc::file_exists; ++number) {
+        std::filesystem::copy_file(path, fmt::format("{}.kept-{}", path.string(), number), failure);
+    }
+    if (failure) throw Error("{}: cannot keep a copy of the old file: {}", path.string(), failure.message());
+}
+
 std::string system_message() {
     return std::generic_category().message(errno);
 }
 
+std::string input_name(const Path& path) {
+    return is_standard_stream(path) ? "standard input" : path.string();
+}
+
+std::string lower_extension(const Path& path) {
+    return to_lower(path.extension().native());
+}
+
 std::string read_file(const Path& path, std::uint64_t max_bytes) {
-    const bool standard = is_standard_stream(path);
-    const std::string name = standard ? "standard input" : path.string();
-    const Descriptor file(standard ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const std::string name = input_name(path);
+    const Descriptor file(is_standard_stream(path) ? dup(STDIN_FILENO)
+                                                   : open(path.c_str(), O_RDONLY | O_CLOEXEC));
     struct stat status{};
     if (!file || fstat(file.get(), &status) != 0) throw Error("{}: {}", name, system_message());
     const auto check_length = [&](std::uint64_t length) {
@@ -94,8 +136,7 @@ bool same_file(const Path& a, const Path& b) {
 std::optional<FileStamp> file_stamp(const Path& path) {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) return std::nullopt;
-    return FileStamp{static_cast<std::uint64_t>(status.st_size),
-                     status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+    return stamp_of(status);
 }
 
 }  // namespace tensorscope::io

@@ -15,11 +15,28 @@ inline bool is_standard_stream(const Path& path) {
     return path.native() == "-";
 }
 
+/// What messages call a file that is read.
+std::string input_name(const Path& path);
+
+/// In lower case, with the dot.
+std::string lower_extension(const Path& path);
+
 /// All of a file, of a pipe, or of standard input for "-". Throws Error if it is longer than `max_bytes`.
 std::string read_file(const Path& path, std::uint64_t max_bytes);
 
 /// Whether two names lead to one file, through any links. Neither has to exist yet.
 bool same_file(const Path& a, const Path& b);
+
+/// Changes whenever the file is written or replaced.
+struct FileStamp {
+    std::uint64_t size = 0;
+    std::int64_t modified_ns = 0;
+
+    bool operator==(const FileStamp&) const = default;
+};
+
+/// Nothing if there is no such file.
+std::optional<FileStamp> file_stamp(const Path& path);
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -35,6 +52,8 @@ public:
     [[nodiscard]] int get() const { return number_; }
     explicit operator bool() const { return number_ >= 0; }
 
+    /// Nothing, with errno set, if the system does not tell.
+    [[nodiscard]] std::optional<FileStamp> stamp() const;
     /// False with errno set, or with errno 0 at the end of the file.
     [[nodiscard]] bool read_at(std::uint64_t offset, void* out, std::size_t count) const;
     /// False with errno set.
@@ -47,18 +66,14 @@ private:
 /// An empty file with no name, in $TMPDIR or /var/tmp, that goes away with its descriptor.
 Descriptor open_scratch_file();
 
+/// Opens a file for reading and appending, making it and its folders if need be, and locks it for as long as
+/// the descriptor or the process lives. The descriptor is empty if another holds the lock. Throws Error.
+Descriptor try_lock_file(const Path& path);
+
+/// Copies a file that is about to be replaced to the first free name "NAME.kept-N". Throws Error.
+void keep_aside(const Path& path);
+
 /// errno in words.
 std::string system_message();
-
-/// Changes whenever the file is written or replaced.
-struct FileStamp {
-    std::uint64_t size = 0;
-    std::int64_t modified_ns = 0;
-
-    bool operator==(const FileStamp&) const = default;
-};
-
-/// Nothing if there is no such file.
-std::optional<FileStamp> file_stamp(const Path& path);
 
 }  // namespace tensorscope::io

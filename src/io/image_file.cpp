@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
-#include "core/text.h"
 #include "io/formats/readers.h"
 #include "io/limits.h"
 #include "io/notes.h"
 #include "io/pixel_size.h"
 #include "io/samples.h"
 #include "io/sources/adapters.h"
-#include "io/sources/array_source.h"
 #include "io/sources/projection.h"
+#include "io/sources/raster.h"
 
 namespace tensorscope::io {
 namespace {
@@ -159,10 +158,7 @@ ImageFilePtr open_image(const Path& path, const Params& options) {
     opened.facts.axes = options.choice<Axes>("axes");
     if (const std::string& text = options.text("pixel_size"); !text.empty()) {
         opened.load_page = [load = std::move(opened.load_page), size = parse_pixel_size(text)](Index page) {
-            SourcePtr source = load(page);
-            ImageInfo info = source->info();
-            info.pixel_size = size;
-            return relabel(std::move(source), std::move(info));
+            return with_pixel_size(load(page), size);
         };
     }
     return std::make_shared<const ImageFile>(path, std::move(opened));
@@ -188,7 +184,7 @@ const std::vector<std::string>& image_extensions() {
 }
 
 bool has_image_extension(const Path& path) {
-    return std::ranges::count(image_extensions(), to_lower(path.extension().native())) > 0;
+    return std::ranges::count(image_extensions(), lower_extension(path)) > 0;
 }
 
 SourcePtr load_into_memory(const SourcePtr& source) {

@@ -57,7 +57,7 @@ const std::vector<OutputFormat>& output_formats() {
 }
 
 const OutputFormat* find_output_format(const Path& path) {
-    const std::string extension = is_standard_stream(path) ? ".npy" : to_lower(path.extension().native());
+    const std::string extension = is_standard_stream(path) ? ".npy" : lower_extension(path);
     for (const OutputFormat& format : output_formats()) {
         if (std::ranges::count(format.extensions, extension) > 0) return &format;
     }
@@ -155,10 +155,8 @@ struct ImageWriter::State {
 
 ImageWriter::ImageWriter(const Path& path, WriteOptions options) {
     const std::string name = path.string();
+    check_writable_name(path);
     const OutputFormat* format = find_output_format(path);
-    if (format == nullptr)
-        throw UsageError("cannot write {}: the name must end in one of {}", name,
-                         join(writable_extensions(), ", "));
     if (options.depth == Depth::automatic) options.depth = format->depths.front();
     if (std::ranges::count(format->depths, options.depth) == 0) {
         throw UsageError("cannot write {}: {} has no depth {}", name, format->name,
@@ -218,14 +216,6 @@ std::vector<std::string> ImageWriter::commit() {
     return std::move(output.warnings);
 }
 
-std::vector<std::string> write_image(const Path& path, const ImageInfo& info, const Image& pixels,
-                                     WriteOptions options) {
-    ImageWriter writer(path, std::move(options));
-    writer.begin_page(info);
-    writer.write_rows(pixels);
-    return writer.commit();
-}
-
 const std::vector<std::string>& writable_extensions() {
     static const std::vector<std::string> extensions = [] {
         std::vector<std::string> all;
@@ -234,6 +224,12 @@ const std::vector<std::string>& writable_extensions() {
         return all;
     }();
     return extensions;
+}
+
+void check_writable_name(const Path& path) {
+    if (find_output_format(path) != nullptr) return;
+    throw UsageError("cannot write {}: the name must end in one of {}", path.string(),
+                     join(writable_extensions(), ", "));
 }
 
 bool holds_pages(const Path& path) {

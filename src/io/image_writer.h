@@ -50,12 +50,10 @@ private:
     std::unique_ptr<State> state_;
 };
 
-/// One page in one step.
-std::vector<std::string> write_image(const Path& path, const ImageInfo& info, const Image& pixels,
-                                     WriteOptions options = {});
-
 /// In lower case, with the dot.
 const std::vector<std::string>& writable_extensions();
+/// Throws UsageError unless the name has one of those, or is "-".
+void check_writable_name(const Path& path);
 /// Whether the name's format can hold more than one page.
 bool holds_pages(const Path& path);
 /// Where the recipe goes for a format that has no room for it: "out.npy.recipe.json".

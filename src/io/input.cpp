@@ -10,15 +10,8 @@
 #include "io/limits.h"
 
 namespace tensorscope::io {
-namespace {
 
-std::int64_t modification_time(const struct stat& status) {
-    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
-}
-
-}  // namespace
-
-Input::Input(const Path& path) : name_(is_standard_stream(path) ? "standard input" : path.string()) {
+Input::Input(const Path& path) : name_(input_name(path)) {
     struct stat status{};
     if (!is_standard_stream(path) && stat(path.c_str(), &status) != 0) fail("{}", system_message());
     if (S_ISDIR(status.st_mode)) fail("it is a folder");
@@ -29,9 +22,9 @@ Input::Input(const Path& path) : name_(is_standard_stream(path) ? "standard inpu
         return;
     }
     file_ = Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file_ || fstat(file_.get(), &status) != 0) fail("{}", system_message());
-    size_ = status.st_size;
-    modified_ns_ = modification_time(status);
+    stamp_ = file_ ? file_.stamp() : std::nullopt;
+    if (!stamp_) fail("{}", system_message());
+    size_ = stamp_->size;
 }
 
 Input::Input(std::string name, std::string content)
@@ -75,11 +68,8 @@ void Input::require_bytes(std::uint64_t offset, std::uint64_t count) const {
 }
 
 void Input::require_unchanged() const {
-    struct stat status{};
-    if (!file_ || fstat(file_.get(), &status) != 0) return;
-    if (static_cast<std::uint64_t>(status.st_size) != size_ || modification_time(status) != modified_ns_) {
-        fail("the file changed while it was being read");
-    }
+    const std::optional<FileStamp> now = file_ ? file_.stamp() : std::nullopt;
+    if (now && now != stamp_) fail("the file changed while it was being read");
 }
 
 void Input::require_within_limits(Index width, Index height, Index channels) const {

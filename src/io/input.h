@@ -51,7 +51,7 @@ private:
     Descriptor file_;
     std::string content_;
     std::uint64_t size_ = 0;
-    std::int64_t modified_ns_ = 0;
+    std::optional<FileStamp> stamp_;
 };
 
 using InputPtr = std::shared_ptr<const Input>;

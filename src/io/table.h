@@ -8,7 +8,7 @@
 
 #include "core/params.h"
 #include "io/files.h"
-#include "io/table_time.h"
+#include "io/table/time.h"
 
 namespace tensorscope::io {
 

@@ -6,41 +6,11 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
-#include <optional>
 
 #include "core/error.h"
 
 namespace tensorscope::io {
 namespace {
-
-enum class OnStrayByte { fail, replace };
-
-/// A replaced byte is written as UTF-32LE.
-std::optional<std::string> convert_text(std::string_view bytes, const char* from, const char* to,
-                                        OnStrayByte stray = OnStrayByte::fail) {
-    iconv_t converter = iconv_open(to, from);
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) throw Error("this system cannot convert {}", from);
-    std::optional<std::string> text(std::in_place);
-    char* in = const_cast<char*>(bytes.data());
-    std::size_t in_left = bytes.size();
-    std::array<char, 4096> chunk;
-    while (in_left > 0 && text) {
-        char* out = chunk.data();
-        std::size_t out_left = chunk.size();
-        const bool stuck = iconv(converter, &in, &in_left, &out, &out_left) == SIZE_MAX && errno != E2BIG;
-        text->append(chunk.data(), out);
-        if (!stuck) continue;
-        if (stray == OnStrayByte::fail) {
-            text.reset();
-        } else {
-            text->append("\xFD\xFF\0\0", 4);
-            ++in;
-            --in_left;
-        }
-    }
-    iconv_close(converter);
-    return text;
-}
 
 bool is_ascii_text(std::string_view text) {
     return std::ranges::all_of(text, [](char letter) { return static_cast<unsigned char>(letter) < 0x80; });
@@ -58,18 +28,44 @@ const char* wide_encoding(std::string_view bytes) {
 
 }  // namespace
 
+std::optional<std::string> recode_text(std::string_view bytes, const char* from, const char* to,
+                                       std::optional<std::string_view> for_stray_byte) {
+    iconv_t converter = iconv_open(to, from);
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) throw Error("this system cannot convert {}", from);
+    std::optional<std::string> text(std::in_place);
+    char* in = const_cast<char*>(bytes.data());
+    std::size_t in_left = bytes.size();
+    std::array<char, 4096> chunk;
+    while (in_left > 0 && text) {
+        char* out = chunk.data();
+        std::size_t out_left = chunk.size();
+        const bool stuck = iconv(converter, &in, &in_left, &out, &out_left) == SIZE_MAX && errno != E2BIG;
+        text->append(chunk.data(), out);
+        if (!stuck) continue;
+        if (for_stray_byte) {
+            text->append(*for_stray_byte);
+            ++in;
+            --in_left;
+        } else {
+            text.reset();
+        }
+    }
+    iconv_close(converter);
+    return text;
+}
+
 std::string decode_text(std::string_view bytes) {
     std::optional<std::string> text;
     if (const char* wide = wide_encoding(bytes)) {
-        text = convert_text(bytes, wide, "UTF-8");
+        text = recode_text(bytes, wide, "UTF-8");
         if (!text) throw Error("it is damaged or cut-off {} text", wide);
-    } else if (is_ascii_text(bytes) || convert_text(bytes, "UTF-8", "UTF-32LE")) {
+    } else if (is_ascii_text(bytes) || recode_text(bytes, "UTF-8", "UTF-32LE")) {
         text = bytes;
     } else {
-        text = convert_text(bytes, "CP1252", "UTF-8");
+        text = recode_text(bytes, "CP1252", "UTF-8");
     }
     if (!text || text->find('\0') != std::string::npos) {
-        throw Error("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8");
+        throw Error("it is not text in UTF-8, UTF-16 or Windows-1252. Save it in UTF-8");
     }
     while (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
     return std::move(*text);
@@ -78,12 +74,13 @@ std::string decode_text(std::string_view bytes) {
 std::string printable_text(std::string_view text) {
     std::string line(text);
     if (!is_ascii_text(line)) {
-        std::string wide = convert_text(line, "UTF-8", "UTF-32LE", OnStrayByte::replace).value();
+        std::string wide =
+            recode_text(line, "UTF-8", "UTF-32LE", std::string_view("\xFD\xFF\0\0", 4)).value();
         // U+FFFE and U+FFFF are not allowed in XML.
         for (std::size_t i = 0; i < wide.size(); i += 4) {
             if ((wide[i] | 1) == '\xFF' && wide[i + 1] == '\xFF' && wide[i + 2] == 0) wide[i] = '\xFD';
         }
-        line = convert_text(wide, "UTF-32LE", "UTF-8").value();
+        line = recode_text(wide, "UTF-32LE", "UTF-8").value();
     }
     std::ranges::replace_if(line, [](char letter) { return static_cast<unsigned char>(letter) < ' '; }, ' ');
     return line;

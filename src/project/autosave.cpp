@@ -11,7 +11,6 @@
 
 #include "core/error.h"
 #include "io/atomic_file.h"
-#include "project/locked_file.h"
 #include "project/project_file.h"
 #include "project/settings.h"
 
@@ -55,8 +54,7 @@ std::vector<io::Path> copies_newest_first() {
 UnsavedWork read_unsaved(const io::Path& copy) {
     JsonFile file;
     const Json json = read_project_json(copy, file);
-    UnsavedWork work{.document = read_document(json, file),
-                     .stamp = io::file_stamp(copy).value_or(io::FileStamp{})};
+    UnsavedWork work{.document = read_document(json, file)};
     if (json.contains("belongs_to") && json["belongs_to"].is_string()) {
         work.project_path = file.resolved(json["belongs_to"].get<std::string>());
     }
@@ -76,7 +74,7 @@ struct Autosave::State {
         unsaved_folder() / fmt::format("{}-{}{}", std::chrono::system_clock::now().time_since_epoch().count(),
                                        ::getpid(), project_extension);
     io::Path abandoned_path;
-    std::optional<LockedFile> abandoned_lock;
+    io::Descriptor abandoned_lock;
 
     std::mutex mutex;
     std::condition_variable_any changed;
@@ -84,7 +82,7 @@ struct Autosave::State {
     std::shared_ptr<const Copy> wanted;
     bool pending = false;
     std::optional<std::string> error;
-    std::optional<LockedFile> lock;
+    io::Descriptor lock;
     std::jthread writer;
 
     void want(std::shared_ptr<const Copy> copy) {
@@ -113,7 +111,7 @@ struct Autosave::State {
             remove_quietly(path);
             return std::nullopt;
         }
-        if (!lock) lock = LockedFile::try_open(lock_path_of(path));
+        if (!lock) lock = io::try_lock_file(lock_path_of(path));
         const JsonFile file{path};
         Json json = document_to_json(copy->document, file);
         json["belongs_to"] = file.stored(copy->project_path);
@@ -147,10 +145,10 @@ std::optional<std::string> Autosave::take_error() {
 }
 
 std::optional<UnsavedWork> Autosave::find_abandoned() {
-    state_->abandoned_lock.reset();
+    state_->abandoned_lock = io::Descriptor();
     for (const io::Path& copy : copies_newest_first()) {
         try {
-            std::optional<LockedFile> lock = LockedFile::try_open(lock_path_of(copy));
+            io::Descriptor lock = io::try_lock_file(lock_path_of(copy));
             if (!lock || copy == state_->path) continue;
             UnsavedWork work = read_unsaved(copy);
             state_->abandoned_path = copy;
@@ -175,7 +173,7 @@ void Autosave::adopt_abandoned() {
         remove_quietly(lock_path_of(state_->path));
     }
     state_->path = state_->abandoned_path;
-    state_->lock = std::exchange(state_->abandoned_lock, std::nullopt);
+    state_->lock = std::exchange(state_->abandoned_lock, io::Descriptor());
     state_->wanted = std::make_shared<const State::Copy>();
 }
 
@@ -183,7 +181,7 @@ void Autosave::discard_abandoned() {
     if (!state_->abandoned_lock) return;
     remove_quietly(state_->abandoned_path);
     remove_quietly(lock_path_of(state_->abandoned_path));
-    state_->abandoned_lock.reset();
+    state_->abandoned_lock = io::Descriptor();
 }
 
 }  // namespace tensorscope::project

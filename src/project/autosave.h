@@ -13,7 +13,6 @@ struct UnsavedWork {
     Document document;
     /// The project file that it belongs to; empty if it was never saved.
     io::Path project_path;
-    io::FileStamp stamp;
     std::vector<std::string> warnings;
 };
 

@@ -47,6 +47,9 @@ struct Batch {
     [[nodiscard]] ImageEntry entry_for(std::size_t input) const;
 };
 
+/// Everything that any shard of the batch reads.
+InputFiles files_read_by(const Batch& batch);
+
 struct BatchSummary {
     std::size_t done = 0;
     /// Found complete by `resume`.

@@ -17,16 +17,6 @@ std::string normal_name(const io::Path& path) {
     return std::filesystem::absolute(path).lexically_normal().string();
 }
 
-void check_output_format(const std::string& output) {
-    const std::vector<std::string>& known = io::writable_extensions();
-    const std::string extension = to_lower(io::Path(output).extension().native());
-    if (io::is_standard_stream(output) || output.ends_with("{name}") ||
-        std::ranges::find(known, extension) != known.end()) {
-        return;
-    }
-    throw UsageError("{}: the output's name must end in one of {}", output, join(known, ", "));
-}
-
 class ImageBatch {
 public:
     ImageBatch(const Batch& batch, const std::string& output, const Params& format)
@@ -162,7 +152,7 @@ bool is_export_of(const std::string& candidate, const std::string& output,
 BatchSummary export_batch(const Batch& batch, const std::string& output, const Params& format,
                           Evaluator& evaluator, Job& job) {
     check_template(output);
-    check_output_format(output);
+    if (!output.ends_with("{name}")) io::check_writable_name(output);
     ImageBatch images(batch, output, format);
     return run_batch(batch,
                      {.is_complete = [&](const OpenInput& input) { return images.is_complete(input); },

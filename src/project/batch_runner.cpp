@@ -134,13 +134,10 @@ BatchSummary run_batch(const Batch& batch, const BatchSteps& steps, Job& job) {
 }
 
 InputFiles files_read_by(const Batch& batch) {
-    InputFiles files;
+    InputFiles files = files_read_by(batch.recipe);
     const std::vector<std::string> companions = companion_files(batch.recipe);
     for (const std::string& input : batch.inputs) files.add(input, companions);
-    for (const ImageEntry& image : batch.recipe.images) files.add(image.path);
     for (const io::Path& path : batch.other_inputs) files.add(path);
-    files.add(batch.recipe.curves.source);
-    if (batch.recipe.explore.reference) files.add(batch.recipe.explore.reference->path);
     return files;
 }
 

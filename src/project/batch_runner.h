@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "project/batch.h"
-#include "project/inputs.h"
 
 // What batches of images and batches of rows have in common.
 namespace tensorscope::project {
@@ -45,9 +44,6 @@ public:
 };
 
 BatchSummary run_batch(const Batch& batch, const BatchSteps& steps, Job& job);
-
-/// Everything that any shard of the batch reads.
-InputFiles files_read_by(const Batch& batch);
 
 /// Changes with the program's version, the passes that are switched on and the sweep.
 std::uint64_t chain_fingerprint(const Batch& batch);

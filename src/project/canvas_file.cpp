@@ -3,23 +3,27 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "core/text.h"
 #include "io/atomic_file.h"
 #include "io/image_writer.h"
 #include "project/project_file.h"
 
 namespace tensorscope::project {
 
+void check_canvas_name(const io::Path& output) {
+    const std::string extension = io::lower_extension(output);
+    if (extension != ".png" && extension != ".svg")
+        throw UsageError("{}: a figure's name ends in .png or .svg", output.string());
+}
+
 void write_canvas(const figure::Canvas& canvas, double scale, const Document& recipe,
                   const io::Path& output) {
-    const std::string extension = to_lower(output.extension().string());
-    if (extension == ".svg") {
+    check_canvas_name(output);
+    if (io::lower_extension(output) == ".svg") {
         io::write_file(output, figure::render_svg(canvas, recipe_text(recipe, output)));
         // Drawing programs drop metadata that is not theirs, so the copy beside it is the one that is read.
         write_recipe_beside(recipe, output);
         return;
     }
-    if (extension != ".png") throw Error("{}: a figure is saved as .svg or .png", output.string());
 
     const figure::Bitmap bitmap = figure::render_bitmap(canvas, scale);
     const ImageInfo info{bitmap.width, bitmap.height, default_channels(3)};

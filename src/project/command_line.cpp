@@ -5,7 +5,9 @@
 #include "core/text.h"
 
 namespace tensorscope::project {
+namespace {
 
+/// `word` as a POSIX shell reads it back.
 std::string shell_quote(std::string_view word) {
     constexpr std::string_view plain =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
@@ -17,12 +19,7 @@ std::string shell_quote(std::string_view word) {
     return quoted + '\'';
 }
 
-std::string option_name(std::string_view key) {
-    std::string name(key);
-    std::ranges::replace(name, '_', '-');
-    return name;
-}
-
+/// "--key=value" for each parameter that differs from its default.
 std::vector<std::string> option_words(const Params& params) {
     std::vector<std::string> words;
     for (const ParamSpec& spec : params.schema()) {
@@ -32,6 +29,14 @@ std::vector<std::string> option_words(const Params& params) {
             words.back() += "=" + params.text(spec.key);
     }
     return words;
+}
+
+}  // namespace
+
+std::string option_name(std::string_view key) {
+    std::string name(key);
+    std::ranges::replace(name, '_', '-');
+    return name;
 }
 
 std::string command_line(const Document& document, std::string_view command,

@@ -8,14 +8,8 @@
 
 namespace tensorscope::project {
 
-/// `word` as a POSIX shell reads it back.
-std::string shell_quote(std::string_view word);
-
 /// The option that sets a parameter, without its dashes: "min_energy" is "min-energy".
 std::string option_name(std::string_view key);
-
-/// "--key=value" for each parameter that differs from its default.
-std::vector<std::string> option_words(const Params& params);
 
 /// "tensorscope COMMAND image [its options] -p ... EXTRA...", quoted for a shell: the current image and the
 /// passes that are switched on. With "--as-shown" among `extra`, the display settings are added.

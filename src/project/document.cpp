@@ -1,7 +1,6 @@
 #include "project/document.h"
 
 #include "figure/display.h"
-#include "project/inputs.h"
 
 namespace tensorscope::project {
 
@@ -37,13 +36,17 @@ std::vector<std::string> companion_files(const Document& document) {
     return files;
 }
 
-void refuse_overwriting_input(const Document& document, const io::Path& output) {
+InputFiles files_read_by(const Document& document) {
     InputFiles inputs;
     const std::vector<std::string> companions = companion_files(document);
     for (const ImageEntry& image : document.images) inputs.add(image.path, companions);
     inputs.add(document.curves.source);
     if (document.explore.reference) inputs.add(document.explore.reference->path);
-    inputs.refuse_overwriting(output);
+    return inputs;
+}
+
+void refuse_overwriting_input(const Document& document, const io::Path& output) {
+    files_read_by(document).refuse_overwriting(output);
 }
 
 }  // namespace tensorscope::project

@@ -9,6 +9,7 @@
 #include "project/explore_section.h"
 #include "project/measurement_section.h"
 #include "project/planes.h"
+#include "project/protected_files.h"
 
 namespace tensorscope::project {
 
@@ -54,7 +55,10 @@ std::vector<std::string> pass_files(const Chain& chain);
 /// The files other than images that the document reads, as path templates: masks, regions, shaders.
 std::vector<std::string> companion_files(const Document& document);
 
-/// Throws an Error if `output` is one of the document's images or companion files.
+/// Its images and their companions, its table of knots and its reference.
+InputFiles files_read_by(const Document& document);
+
+/// Throws an Error if `output` is one of those.
 void refuse_overwriting_input(const Document& document, const io::Path& output);
 
 }  // namespace tensorscope::project

@@ -1,21 +1,14 @@
 #include "project/figure_export.h"
 
-#include "core/text.h"
 #include "figure/orientation_figure.h"
 #include "project/canvas_file.h"
 #include "project/subject_loader.h"
 
 namespace tensorscope::project {
 
-void check_figure_name(const io::Path& output) {
-    const std::string extension = to_lower(output.extension().string());
-    if (extension != ".png" && extension != ".svg")
-        throw UsageError("{}: a figure's name ends in .png or .svg", output.string());
-}
-
 void export_figure(const Document& document, const BatchItem& item, const io::Path& output,
                    Evaluator& evaluator, Job& job) {
-    check_figure_name(output);
+    check_canvas_name(output);
     refuse_overwriting_input(document, output);
     const MeasurementSection& section = document.measurement;
     const figure::Canvas canvas = figure::orientation_figure(

@@ -4,9 +4,6 @@
 
 namespace tensorscope::project {
 
-/// Throws UsageError unless the name ends in .png or .svg.
-void check_figure_name(const io::Path& output);
-
 /// The orientation figure of one plane of the document's current image, as PNG or SVG, with its recipe.
 void export_figure(const Document& document, const BatchItem& item, const io::Path& output,
                    Evaluator& evaluator, Job& job);

@@ -1,16 +1,11 @@
 #include "project/inputs.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <optional>
 
 #include "core/error.h"
 #include "core/text.h"
 #include "io/image_file.h"
-#include "io/image_writer.h"
 #include "io/limits.h"
-#include "project/path_template.h"
 
 namespace tensorscope::project {
 namespace {
@@ -61,14 +56,6 @@ void add_images_in(const io::Path& folder, bool recursive, std::vector<std::stri
     if (failure) throw Error("{}: cannot read the folder: {}", folder.string(), failure.message());
 }
 
-std::optional<std::pair<std::uint64_t, std::uint64_t>> device_and_inode(const io::Path& path) {
-    struct stat status{};
-    if (io::is_standard_stream(path) || ::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
-        return std::nullopt;
-    }
-    return std::pair<std::uint64_t, std::uint64_t>{status.st_dev, status.st_ino};
-}
-
 }  // namespace
 
 bool natural_less(std::string_view a, std::string_view b) {
@@ -109,32 +96,6 @@ std::vector<std::string> read_list_file(const io::Path& path) {
     }
     if (names.empty()) throw Error("{}: the list of inputs is empty", path.string());
     return names;
-}
-
-void InputFiles::add(const io::Path& input, const std::vector<std::string>& companions) {
-    if (const auto file = device_and_inode(input)) files_.insert(*file);
-    for (const std::string& pattern : companions) {
-        for (Index page = 0;; ++page) {
-            const auto file = device_and_inode(expand_template(pattern, input, page));
-            if (file) files_.insert(*file);
-            if (!file || !has_page_placeholder(pattern)) break;
-        }
-    }
-}
-
-void InputFiles::refuse_overwriting(const io::Path& output) const {
-    for (const io::Path& path : {output, io::sidecar_path(output)}) {
-        // Missing folders would be made, so "new/../input.tif" leads to the input.
-        std::error_code ignored;
-        auto file = device_and_inode(path);
-        if (!file && !io::is_standard_stream(path)) {
-            file = device_and_inode(std::filesystem::weakly_canonical(path, ignored));
-        }
-        if (file && files_.contains(*file)) {
-            throw Error("{}: it is an input, and an input is never overwritten. Choose another name",
-                        path.string());
-        }
-    }
 }
 
 }  // namespace tensorscope::project

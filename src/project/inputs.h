@@ -1,10 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <set>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "io/files.h"
@@ -20,18 +17,5 @@ std::vector<std::string> expand_folders(const std::vector<std::string>& names, b
 
 /// The names in a list file, one a line, relative to the working folder. "-" is standard input.
 std::vector<std::string> read_list_file(const io::Path& path);
-
-/// Files that must not be written over, recognised through any link or spelling.
-class InputFiles {
-public:
-    /// `companions` are path templates, which are expanded for this input.
-    void add(const io::Path& input, const std::vector<std::string>& companions = {});
-    /// Throws Error if `output`, or the recipe beside it, is one of them.
-    void refuse_overwriting(const io::Path& output) const;
-
-private:
-    /// Device and inode.
-    std::set<std::pair<std::uint64_t, std::uint64_t>> files_;
-};
 
 }  // namespace tensorscope::project

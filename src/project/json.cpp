@@ -148,14 +148,6 @@ std::string to_text(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-void keep_aside(const io::Path& path) {
-    std::error_code failure;
-    for (int number = 1; number == 1 || failure == std::errc::file_exists; ++number) {
-        std::filesystem::copy_file(path, fmt::format("{}.kept-{}", path.string(), number), failure);
-    }
-    if (failure) throw Error("{}: cannot keep a copy of the old file: {}", path.string(), failure.message());
-}
-
 Json params_to_json(const Params& params) {
     Json json = Json::object();
     for (const ParamSpec& spec : params.schema()) json[spec.key] = value_to_json(params, spec);

@@ -35,9 +35,6 @@ Json parse_json(std::string_view text, const io::Path& name);
 /// Indented, with a final newline.
 std::string to_text(const Json& json);
 
-/// Copies a file that is about to be replaced to the first free name "NAME.kept-N". Throws Error.
-void keep_aside(const io::Path& path);
-
 /// Every parameter, so that a later change of a default changes no result.
 Json params_to_json(const Params& params);
 /// An unknown key or a bad value is a warning, which starts with `what`, and the others are still read.

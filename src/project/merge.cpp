@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/text.h"
-#include "project/inputs.h"
+#include "project/protected_files.h"
 #include "project/table_parts.h"
 
 namespace tensorscope::project {
@@ -65,9 +65,7 @@ std::string text_of_part(const ShardTable& table, std::size_t part) {
 }  // namespace
 
 std::size_t merge_tables(const std::vector<std::string>& tables, const io::Path& output, Job& job) {
-    InputFiles inputs;
-    for (const std::string& table : tables) inputs.add(table);
-    inputs.refuse_overwriting(output);
+    refuse_overwriting(tables, output);
     const std::map<std::size_t, ShardTable> shards = read_shards(tables);
 
     TableRecord whole = shards.at(0).record;

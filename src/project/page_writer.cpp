@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/text.h"
 #include "figure/display_stage.h"
 
 namespace tensorscope::project {
@@ -12,7 +11,7 @@ namespace {
 constexpr Index most_samples_held_whole = Index{4} << 20;
 
 bool has_extension(const io::Path& path, std::initializer_list<std::string_view> extensions) {
-    return std::ranges::find(extensions, to_lower(path.extension().native())) != extensions.end();
+    return std::ranges::find(extensions, io::lower_extension(path)) != extensions.end();
 }
 
 /// Angles and signed tensors have no meaning once they are clipped to 0..1.
@@ -55,12 +54,6 @@ void PageWriter::begin_file(OutputFile file) {
     file_ = std::move(file);
     pages_left_ = file_.options.pages;
     writer_.reset();
-    if (pages_left_ > 1 && !io::holds_pages(file_.path)) {
-        throw Error(
-            "there are {} pages to write, but {} can hold only one. Write .tif or .npy, put {{page}} in "
-            "the name, or pick one with --page",
-            pages_left_, file_.path.string());
-    }
 }
 
 void PageWriter::open_writer(const ImageInfo& first_page) {

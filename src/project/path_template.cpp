@@ -13,7 +13,7 @@ std::string stem_of(const io::Path& input) {
     if (io::is_standard_stream(input)) return "stdin";
     if (io::is_sample(input)) return std::string(split(input.native(), ':')[1]);
     const io::Path stem = input.stem();
-    return (to_lower(stem.extension().native()) == ".ome" ? stem.stem() : stem).string();
+    return (io::lower_extension(stem) == ".ome" ? stem.stem() : stem).string();
 }
 
 std::optional<std::string> placeholder_value(std::string_view word, const io::Path& input, Index page) {

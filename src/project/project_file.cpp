@@ -158,7 +158,7 @@ OpenedProject open_project(const io::Path& path) {
 
 void save_project(const Document& document, const io::Path& path) {
     refuse_overwriting_input(document, path);
-    if (io::file_stamp(path) && is_project_file(path) && !opens_in_full(path)) keep_aside(path);
+    if (io::file_stamp(path) && is_project_file(path) && !opens_in_full(path)) io::keep_aside(path);
     io::write_file(path, to_text(document_to_json(document, {path})));
 }
 

@@ -130,7 +130,7 @@ void SettingsFile::save() {
     if (settings_ == on_disk_) return;
     JsonFile file{path_};
     Settings theirs = read_settings(file);
-    if (!file.warnings.empty()) keep_aside(path_);
+    if (!file.warnings.empty()) io::keep_aside(path_);
     const bool readable = file.warnings.empty() && io::file_stamp(path_);
     io::write_file(
         path_,

@@ -11,9 +11,9 @@ namespace {
 
 std::vector<std::string> evenly_spaced(std::string_view range, const ParamSpec& spec) {
     const std::vector<std::string_view> parts = split(range, ':');
-    const std::optional<double> first = parse_number(trim(parts.front()));
-    const std::optional<double> last = parse_number(trim(parts[1]));
-    const std::optional<std::int64_t> count = parse_integer(trim(parts.back()));
+    const std::optional<double> first = parse_number(parts.front());
+    const std::optional<double> last = parse_number(parts[1]);
+    const std::optional<std::int64_t> count = parse_integer(parts.back());
     if (parts.size() != 3 || !first || !last || !count || !std::isfinite(*last - *first)) {
         throw UsageError("'{}' is not of the form first:last:count", range);
     }

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <fstream>
 
 namespace tensorscope::project {
@@ -15,14 +13,12 @@ constexpr std::string_view journal_heading = "tensorscope-partial-table 1";
 }  // namespace
 
 TableJournal::TableJournal(const io::Path& table, bool resume)
-    : table_(table), path_(path_for(table)), file_(LockedFile::try_open(path_)) {
+    : table_(table), path_(path_for(table)), file_(io::try_lock_file(path_)) {
     if (!file_) throw Error("{}: another process is making this table", table.string());
     const std::uint64_t sound_bytes = resume ? index_journal() : 0;
     if (resume) index_table();
     holds_rows_ = !in_journal_.empty();
-    if (::ftruncate(file_->descriptor(), static_cast<off_t>(sound_bytes)) != 0) {
-        throw Error("{}: cannot write: {}", path_.string(), std::strerror(errno));
-    }
+    if (::ftruncate(file_.get(), static_cast<off_t>(sound_bytes)) != 0) fail();
     if (sound_bytes == 0) append(std::string(journal_heading) + '\n');
 }
 
@@ -68,10 +64,14 @@ void TableJournal::add(std::uint64_t key, std::string_view rows) {
 
 void TableJournal::append(std::string_view bytes) {
     while (!bytes.empty()) {
-        const ssize_t written = ::write(file_->descriptor(), bytes.data(), bytes.size());
-        if (written < 0) throw Error("{}: cannot write: {}", path_.string(), std::strerror(errno));
+        const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
+        if (written < 0) fail();
         bytes.remove_prefix(written);
     }
+}
+
+void TableJournal::fail() const {
+    throw Error("cannot write {}: {}", path_.string(), io::system_message());
 }
 
 }  // namespace tensorscope::project

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "project/locked_file.h"
 #include "project/table_parts.h"
 
 namespace tensorscope::project {
@@ -35,10 +34,11 @@ private:
     std::uint64_t index_journal();
     void index_table();
     void append(std::string_view bytes);
+    [[noreturn]] void fail() const;
 
     io::Path table_;
     io::Path path_;
-    std::optional<LockedFile> file_;
+    io::Descriptor file_;
     bool holds_rows_ = false;
     std::unordered_map<std::uint64_t, TablePart> in_journal_;
     std::unordered_map<std::uint64_t, TablePart> in_table_;

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/common_options.h"
 #include "cli/console.h"
+#include "cli/workbench.h"
 #include "pipeline/benchmark.h"
 
 namespace tensorscope::cli {

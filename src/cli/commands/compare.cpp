@@ -3,8 +3,10 @@
 
 #include "analysis/comparison.h"
 #include "cli/command.h"
-#include "cli/common_options.h"
 #include "cli/console.h"
+#include "cli/input_options.h"
+#include "cli/recipe_options.h"
+#include "cli/workbench.h"
 #include "core/text.h"
 #include "pipeline/plan.h"
 
@@ -128,10 +130,9 @@ Command compare_command() {
         .summary = "Say how far two images differ.",
         .description =
             "Gives the largest absolute error, RMSE, PSNR, SSIM, the number of samples that are NaN on one "
-            "side "
-            "only, and the worst pixel, over all pages and channels. Orientations are compared modulo 180 "
-            "degrees.\n\nPasses run on A alone, so that a chain can be checked against another program's "
-            "output.",
+            "side only, and the worst pixel, over all pages and channels. Orientations are compared modulo "
+            "180 degrees.\n\n"
+            "Passes run on A alone, so that a chain can be checked against another program's output.",
         .positionals = {{.name = "A", .help = "An image, sample:NAME, or - for standard input."},
                         {.name = "B", .help = "The reference, with the same size, channels and pages."}},
         .options = concatenate({own, recipe_options(), input_options()}),

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
-#include "cli/common_options.h"
 #include "cli/console.h"
+#include "cli/input_options.h"
 #include "core/text.h"
 #include "project/project_file.h"
 

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/common_options.h"
 #include "cli/console.h"
+#include "cli/workbench.h"
 #include "core/text.h"
+#include "io/table.h"
 #include "pipeline/interpolation.h"
+#include "project/protected_files.h"
 
 namespace tensorscope::cli {
 namespace {
@@ -27,19 +29,14 @@ std::vector<double> typed_queries(const Arguments& arguments, const io::Table& s
 
 void check_interp1_files(const Arguments& arguments) {
     const io::Path output = arguments.text("output");
-    const std::string extension = to_lower(output.extension().string());
+    const std::string extension = io::lower_extension(output);
     if (!extension.empty() && extension != ".csv" && extension != ".txt" && extension != ".npy") {
         throw UsageError("{}: the output must be .csv or .npy", output.string());
     }
     if (arguments.text("TABLE") == "-" && arguments.text("queries") == "-") {
         throw UsageError("TABLE and --queries cannot both be standard input");
     }
-    if (output.empty() || io::is_standard_stream(output)) return;
-    for (const char* input : {"TABLE", "queries"}) {
-        if (arguments.has(input) && io::same_file(arguments.text(input), output)) {
-            throw Error("{}: the output is also an input, and is not overwritten", output.string());
-        }
-    }
+    project::refuse_overwriting({arguments.text("TABLE"), arguments.text("queries")}, output);
 }
 
 int run_interp1(const Arguments& arguments) {
@@ -97,7 +94,7 @@ Command interp1_command() {
     };
     return {
         .name = "interp1",
-        .summary = "Interpolate the series of a table",
+        .summary = "Interpolate the series of a table.",
         .description =
             "Evaluates every series of a table at the queries, on the engine. The result is a table of the "
             "same form, with the queries in its first column and numbers that read back exactly.\n\n"

@@ -1,11 +1,13 @@
 #include <set>
 
+#include "cli/batch_options.h"
 #include "cli/command.h"
-#include "cli/common_options.h"
 #include "cli/console.h"
+#include "cli/recipe_options.h"
+#include "cli/workbench.h"
 #include "core/text.h"
 #include "io/atomic_file.h"
-#include "project/batch_runner.h"
+#include "project/canvas_file.h"
 #include "project/command_line.h"
 #include "project/figure_export.h"
 #include "project/measurement_table.h"
@@ -70,7 +72,7 @@ void warn_of_unmeasured_passes(const Chain& chain) {
 
 void add_figures(project::TableMaker& maker, const project::Batch& batch, const std::string& pattern) {
     project::check_template(pattern);
-    project::check_figure_name(pattern);
+    project::check_canvas_name(pattern);
     if (batch.inputs.size() > 1 &&
         project::expand_template(pattern, "a/a.tif") == project::expand_template(pattern, "b/b.tif")) {
         throw UsageError("--figure {}: with several inputs the name needs {{stem}}", pattern);
@@ -123,11 +125,7 @@ int run_measure(const Arguments& arguments) {
 
 Command measure_command() {
     const Options own{
-        {.name = "output",
-         .letter = 'o',
-         .value = "OUTPUT",
-         .help = "The CSV file to write, or - for standard output.",
-         .initial = "-"},
+        output_option("The CSV file to write, or - for standard output.", "-"),
         {.name = "table",
          .value = "TABLE",
          .help = "Which table to write.",
@@ -150,11 +148,10 @@ Command measure_command() {
     };
     return {
         .name = "measure",
-        .summary = "Measure orientation, per file, page and region",
+        .summary = "Measure orientation, per file, page and region.",
         .description =
             "Runs the passes, adding tensor with its defaults if the chain has none, and writes one CSV row "
-            "for each "
-            "file, page and region. Angles are degrees, counter-clockwise, along the fibres.\n\n"
+            "for each file, page and region. Angles are degrees, counter-clockwise, along the fibres.\n\n"
             "Masks and regions are in the input image's coordinates. An undefined value is an empty cell.",
         .positionals = {batch_inputs()},
         .options =

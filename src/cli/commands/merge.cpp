@@ -30,11 +30,7 @@ Command merge_command() {
                          .help =
                              "A table from 'measure --shard I/N -o TABLE', with its .recipe.json beside it.",
                          .repeatable = true}},
-        .options = {{.name = "output",
-                     .letter = 'o',
-                     .value = "OUTPUT",
-                     .help = "The table to write, or - for standard output.",
-                     .initial = "-"}},
+        .options = {output_option("The table to write, or - for standard output.", "-")},
         .examples = {{"Join all the shards in a folder", "merge shards/*.csv -o table.csv"}},
         .run = merge_shards,
     };

@@ -1,6 +1,8 @@
+#include "cli/batch_options.h"
 #include "cli/command.h"
-#include "cli/common_options.h"
 #include "cli/console.h"
+#include "cli/recipe_options.h"
+#include "cli/workbench.h"
 #include "project/export.h"
 
 namespace tensorscope::cli {
@@ -19,14 +21,9 @@ int run_chain_on_inputs(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-    const Option output{.name = "output",
-                        .letter = 'o',
-                        .value = "OUTPUT",
-                        .help =
-                            "The file to write, in the format of its extension, or - for .npy on standard "
-                            "output. It may hold "
-                            "{stem}, {name}, {dir} and {page}. Missing folders are made.",
-                        .required = true};
+    const Option output = output_option(
+        "The file to write, in the format of its extension, or - for .npy on standard output. It may hold "
+        "{stem}, {name}, {dir} and {page}. Missing folders are made.");
     return {
         .name = "run",
         .summary = "Run a chain of passes on images and write the results.",

@@ -43,10 +43,7 @@ SourcePtr complex_source(const InputPtr& input, const ArrayLayout& layout) {
         names.push_back(
             {(i % 2 == 0 ? "real" : "imaginary") + (layout.channels > 1 ? std::to_string(i / 2) : "")});
     }
-    const SourcePtr source = interleave(std::move(parts));
-    ImageInfo info = source->info();
-    info.channels = std::move(names);
-    return relabel(source, std::move(info));
+    return with_channels(interleave(std::move(parts)), std::move(names));
 }
 
 OpenedImage open_array(const InputPtr& input, const ArrayHeader& header, const Params& options,
@@ -82,7 +79,7 @@ ArrayHeader buffer_header(const Params& options) {
     ArrayHeader header;
     const std::string shape = to_lower(options.text("buffer_shape"));
     for (const std::string_view piece : split(shape, shape.find(',') == std::string::npos ? 'x' : ',')) {
-        header.shape.push_back(parse_integer(trim(piece)).value_or(0));
+        header.shape.push_back(parse_integer(piece).value_or(0));
         if (header.shape.back() < 1)
             throw UsageError("buffer_shape: '{}' is not a shape such as 480x640", shape);
     }

@@ -5,7 +5,7 @@
 
 #include "io/formats/readers.h"
 #include "io/limits.h"
-#include "io/sources/array_source.h"
+#include "io/sources/raster.h"
 
 namespace tensorscope::io {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "io/formats/readers.h"
 #include "io/sources/adapters.h"
-#include "io/sources/array_source.h"
+#include "io/sources/raster.h"
 
 namespace tensorscope::io {
 namespace {
@@ -97,9 +97,8 @@ OpenedImage open_hdr(const InputPtr& input, const Params&) {
         }
     }
     const SourcePtr source = reorient(raster_source(std::move(raster), true), origin);
-    ImageInfo info = source->info();
-    if (xyz) info.channels = {{"X"}, {"Y"}, {"Z"}};
-    return single_page(basic_facts("Radiance HDR", float32_samples), relabel(source, std::move(info)));
+    return single_page(basic_facts("Radiance HDR", float32_samples),
+                       xyz ? with_channels(source, {{"X"}, {"Y"}, {"Z"}}) : source);
 }
 
 }  // namespace tensorscope::io

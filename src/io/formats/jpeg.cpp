@@ -9,7 +9,7 @@
 #include "io/formats/encoder.h"
 #include "io/formats/readers.h"
 #include "io/sources/adapters.h"
-#include "io/sources/array_source.h"
+#include "io/sources/raster.h"
 
 namespace tensorscope::io {
 namespace {

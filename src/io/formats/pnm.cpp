@@ -7,6 +7,7 @@
 #include "io/formats/readers.h"
 #include "io/sources/adapters.h"
 #include "io/sources/array_source.h"
+#include "io/sources/raster.h"
 
 namespace tensorscope::io {
 namespace {
@@ -154,9 +155,8 @@ OpenedImage open_pnm(const InputPtr& input, const Params& options) {
         array_source(input, {raster.type, raster.width, raster.height, raster.channels, offset}, raw);
     if (input->peek(offset + bytes, 1) == "P")
         facts.warnings.push_back(input->name() + ": only the first of its images is read");
-    ImageInfo info = source->info();
-    info.channels = default_channels(info.channel_count(), raster.last_channel);
-    return single_page(facts, relabel(source, std::move(info)));
+    return single_page(
+        facts, with_channels(source, default_channels(source->info().channel_count(), raster.last_channel)));
 }
 
 OpenedImage open_pfm(const InputPtr& input, const Params&) {

@@ -1,6 +1,6 @@
 #include "io/formats/readers.h"
 #include "io/sources/adapters.h"
-#include "io/sources/array_source.h"
+#include "io/sources/raster.h"
 
 namespace tensorscope::io {
 namespace {

@@ -123,6 +123,18 @@ SourcePtr relabel(SourcePtr source, ImageInfo info) {
     return std::make_shared<RelabelledSource>(std::move(source), std::move(info));
 }
 
+SourcePtr with_channels(SourcePtr source, std::vector<Channel> channels) {
+    ImageInfo info = source->info();
+    info.channels = std::move(channels);
+    return relabel(std::move(source), std::move(info));
+}
+
+SourcePtr with_pixel_size(SourcePtr source, std::optional<PixelSize> size) {
+    ImageInfo info = source->info();
+    info.pixel_size = std::move(size);
+    return relabel(std::move(source), std::move(info));
+}
+
 SourcePtr interleave(std::vector<SourcePtr> planes) {
     if (planes.size() == 1) return planes.front();
     ImageInfo info = planes.front()->info();

@@ -10,6 +10,8 @@ namespace tensorscope::io {
 
 /// The same pixels under another description of the same size.
 SourcePtr relabel(SourcePtr source, ImageInfo info);
+SourcePtr with_channels(SourcePtr source, std::vector<Channel> channels);
+SourcePtr with_pixel_size(SourcePtr source, std::optional<PixelSize> size);
 
 /// One channel from each of `planes`, which have one channel and the same size and storage.
 SourcePtr interleave(std::vector<SourcePtr> planes);

@@ -1,43 +1,31 @@
 #include "io/tiff/imagej.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <charconv>
 
 #include "core/text.h"
 #include "io/input.h"
 #include "io/limits.h"
+#include "io/text_encoding.h"
 
 namespace tensorscope::io {
 namespace {
 
-/// Up to the first character that is not valid.
-std::string recode_label(std::string text, const char* from, const char* to) {
-    iconv_t converter = iconv_open(to, from);
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) return {};
-    std::string result(3 * text.size(), '\0');
-    char* in = text.data();
-    char* out = result.data();
-    std::size_t in_left = text.size();
-    std::size_t out_left = result.size();
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-    result.resize(result.size() - out_left);
-    return result;
+/// Leaves out what is not valid.
+std::string recode_label(std::string_view text, const char* from, const char* to) {
+    return recode_text(text, from, to, "").value();
 }
 
 /// ImageJ escapes what is not ASCII as Java does; older versions wrote Latin-1, and other programs UTF-8.
 std::string read_imagej_unit(std::string_view spelled) {
     std::string text(spelled.substr(0, 100));
-    if (recode_label(text, "UTF-8", "UTF-8") != text) text = recode_label(text, "ISO-8859-1", "UTF-8");
+    if (!recode_text(text, "UTF-8", "UTF-8")) text = recode_label(text, "ISO-8859-1", "UTF-8");
     for (std::size_t at = 0; (at = text.find("\\u", at)) != std::string::npos && at + 6 <= text.size();
          ++at) {
         std::uint16_t code = 0;
         if (std::from_chars(&text[at + 2], &text[at + 6], code, 16).ptr != &text[at + 6]) continue;
-        text.replace(
-            at, 6,
-            recode_label({static_cast<char>(code & 255), static_cast<char>(code >> 8)}, "UTF-16LE", "UTF-8"));
+        text.replace(at, 6,
+                     recode_label({reinterpret_cast<const char*>(&code), sizeof code}, "UTF-16LE", "UTF-8"));
     }
     return text == "pixel" || text == "pixels" ? "" : text;
 }
@@ -109,7 +97,7 @@ std::vector<std::string> parse_imagej_labels(const ImagejMetadata& metadata) {
              --left, ++piece) {
             if (piece >= metadata.lengths.size() || metadata.lengths[piece] > rest.size()) return {};
             if (is_label) {
-                const std::string label = recode_label(std::string(rest.substr(0, metadata.lengths[piece])),
+                const std::string label = recode_label(rest.substr(0, metadata.lengths[piece]),
                                                        big_endian ? "UTF-16BE" : "UTF-16LE", "UTF-8");
                 labels.push_back(label.substr(0, label.find('\n')));
             }

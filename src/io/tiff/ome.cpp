@@ -25,17 +25,16 @@ std::vector<pugi::xml_node> ome_children(const pugi::xml_node& parent, std::stri
 }
 
 Index ome_count(const pugi::xml_node& node, const char* attribute, Index lowest, Index absent) {
-    return std::clamp(parse_integer(trim(node.attribute(attribute).value())).value_or(absent), lowest,
-                      max_pages);
+    return std::clamp(parse_integer(node.attribute(attribute).value()).value_or(absent), lowest, max_pages);
 }
 
 std::optional<PixelSize> ome_pixel_size(const pugi::xml_node& pixels) {
     const std::map<std::string_view, double> nanometres{{"pm", 1e-3}, {"Å", 0.1},  {"nm", 1},   {"µm", 1e3},
                                                         {"um", 1e3},  {"mm", 1e6}, {"cm", 1e7}, {"m", 1e9}};
     PixelSize size;
-    size.x = parse_number(trim(pixels.attribute("PhysicalSizeX").value())).value_or(0);
+    size.x = parse_number(pixels.attribute("PhysicalSizeX").value()).value_or(0);
     size.unit = pixels.attribute("PhysicalSizeXUnit").as_string("µm");
-    const std::optional<double> y = parse_number(trim(pixels.attribute("PhysicalSizeY").value()));
+    const std::optional<double> y = parse_number(pixels.attribute("PhysicalSizeY").value());
     size.y = y.value_or(size.x);
     const std::string_view y_unit = pixels.attribute("PhysicalSizeYUnit").as_string("µm");
     if (y && y_unit != size.unit) {

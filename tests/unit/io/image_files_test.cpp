@@ -39,6 +39,13 @@ Image random_pixels(const ImageInfo& info, std::uint32_t seed, std::uint32_t lev
     return pixels;
 }
 
+void write_image(const Path& path, const ImageInfo& info, const Image& pixels, WriteOptions options = {}) {
+    ImageWriter writer(path, std::move(options));
+    writer.begin_page(info);
+    writer.write_rows(pixels);
+    writer.commit();
+}
+
 bool same_pixel_bits(const Image& a, const Image& b) {
     return std::ranges::equal(std::as_bytes(a.samples()), std::as_bytes(b.samples()));
 }

@@ -1,12 +1,11 @@
-#include "io/table.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include "core/error.h"
 #include "core/text.h"
 #include "io/npy.h"
-#include "io/table_text.h"
+#include "io/table.h"
+#include "io/table/text.h"
 
 namespace tensorscope::io {
 namespace {
@@ -194,10 +193,6 @@ auto naming_table(const std::string& name, const Read& read) {
     }
 }
 
-std::string table_file_name(const Path& path) {
-    return is_standard_stream(path) ? "standard input" : path.string();
-}
-
 ParamSpec table_choice(std::string key, std::string label, std::vector<std::string> choices,
                        std::string help) {
     return {.key = std::move(key),
@@ -256,12 +251,12 @@ Table parse_table(std::string_view content, const std::string& name, const Param
 }
 
 Table read_table(const Path& path, const Params& options) {
-    return parse_table(read_file(path, max_table_bytes), table_file_name(path), options);
+    return parse_table(read_file(path, max_table_bytes), input_name(path), options);
 }
 
 std::vector<double> read_queries(const Path& path, const Table& table, const Params& options) {
     const std::string content = read_file(path, max_table_bytes);
-    const std::string name = table_file_name(path);
+    const std::string name = input_name(path);
     if (!is_npy(content))
         return naming_table(name, [&] { return queries_from_text(content, table, options); });
     Array<double> array = parse_npy<double>(content, name);

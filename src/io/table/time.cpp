@@ -1,4 +1,4 @@
-#include "io/table_time.h"
+#include "io/table/time.h"
 
 #include <fmt/core.h>
 

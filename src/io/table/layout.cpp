@@ -1,11 +1,11 @@
-#include "io/table_layout.h"
+#include "io/table/layout.h"
 
 #include <algorithm>
 #include <array>
 #include <map>
 
 #include "core/error.h"
-#include "io/table_time.h"
+#include "io/table/time.h"
 #include "io/text_encoding.h"
 
 namespace tensorscope::io {

@@ -1,10 +1,10 @@
-#include "io/table_cell.h"
+#include "io/table/cell.h"
 
 #include <algorithm>
 #include <array>
 
 #include "core/text.h"
-#include "io/table_time.h"
+#include "io/table/time.h"
 #include "io/text_encoding.h"
 
 namespace tensorscope::io {

@@ -1,4 +1,4 @@
-#include "io/table_records.h"
+#include "io/table/records.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "io/table.h"
-#include "io/table_cell.h"
+#include "io/table/cell.h"
 
 namespace tensorscope::io {
 namespace {

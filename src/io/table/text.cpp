@@ -1,4 +1,4 @@
-#include "io/table_text.h"
+#include "io/table/text.h"
 
 #include <algorithm>
 #include <array>

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/table.h"
-#include "io/table_layout.h"
+#include "io/table/layout.h"
 
 namespace tensorscope::io {
 

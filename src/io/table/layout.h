@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "io/table_cell.h"
-#include "io/table_records.h"
+#include "io/table/cell.h"
+#include "io/table/records.h"
 
 namespace tensorscope::io {
 

@@ -1,0 +1,94 @@
+#include "cli/batch_options.h"
+
+#include "cli/console.h"
+#include "cli/input_options.h"
+#include "cli/recipe_options.h"
+#include "core/text.h"
+#include "project/inputs.h"
+
+namespace tensorscope::cli {
+namespace {
+
+project::Shard parse_shard(const std::string& text) {
+    const std::vector<std::string_view> parts = split(text, '/');
+    const std::optional<std::int64_t> index = parse_integer(parts.front());
+    const std::optional<std::int64_t> count = parse_integer(parts.back());
+    if (parts.size() != 2 || !index || !count || *index < 0 || *index >= *count || *count > 1'000'000) {
+        throw UsageError("--shard must be I/N with I from 0 to N-1, not '{}'", text);
+    }
+    return {static_cast<std::size_t>(*index), static_cast<std::size_t>(*count)};
+}
+
+}  // namespace
+
+Positional batch_inputs() {
+    return {.name = "INPUT",
+            .help =
+                "An image, a folder of images, sample:NAME, or - for a .npy array on standard input. Without "
+                "any, the images of --project.",
+            .required = false,
+            .repeatable = true};
+}
+
+Options batch_options() {
+    const std::string group = "Many images";
+    const Options batch{
+        {.name = "recursive",
+         .letter = 'r',
+         .help = "Also search the folders inside a folder.",
+         .group = group},
+        {.name = "list",
+         .value = "FILE",
+         .help = "Take inputs from a text file, one on each line.",
+         .repeatable = true,
+         .group = group},
+        {.name = "shard",
+         .value = "I/N",
+         .help = "Take every Nth input, starting with number I (from 0).",
+         .group = group},
+        {.name = "resume",
+         .help = "Skip what is complete and was made from the same input with the same recipe.",
+         .group = group},
+        {.name = "sweep",
+         .value = "PASS.KEY=VALUES",
+         .help = "Repeat for each value of 1,2,4 or of first:last:count. Two sweeps give every combination.",
+         .repeatable = true,
+         .group = group},
+    };
+    return concatenate({recipe_options(), batch, input_options()});
+}
+
+project::Batch read_batch_options(const Arguments& arguments, project::Document recipe) {
+    project::Batch batch{.recipe = std::move(recipe),
+                         .overrides = input_overrides(arguments),
+                         .resume = arguments.has("resume"),
+                         .on_failure = report,
+                         .on_warning = warn,
+                         .print = print};
+    batch.sweep = project::parse_sweep(arguments.all("sweep"), batch.recipe.chain);
+    if (arguments.has("shard")) batch.shard = parse_shard(arguments.text("shard"));
+    if (arguments.has("project")) batch.other_inputs.emplace_back(arguments.text("project"));
+
+    std::vector<std::string> names = arguments.all("INPUT");
+    for (const std::string& list : arguments.all("list")) {
+        for (std::string& name : project::read_list_file(list)) names.push_back(std::move(name));
+        batch.other_inputs.emplace_back(list);
+    }
+    batch.inputs = project::expand_folders(names, arguments.has("recursive"));
+    batch.own_images = names.empty();
+    if (batch.own_images) {
+        for (const project::ImageEntry& image : batch.recipe.images)
+            batch.inputs.push_back(image.path.string());
+    }
+    if (batch.inputs.empty()) throw UsageError("INPUT is missing");
+    return batch;
+}
+
+int finish_batch(const project::BatchSummary& summary) {
+    const std::size_t total = summary.done + summary.skipped + summary.failed;
+    if (summary.skipped > 0) report(fmt::format("{} of {} already done", summary.skipped, total));
+    if (summary.failed > 0 && total > 1) report(fmt::format("{} of {} inputs failed", summary.failed, total));
+    return summary.failed > 0 ? 1 : 0;
+}
+
+}  // namespace tensorscope::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/command.h"
+#include "project/batch.h"
+
+namespace tensorscope::cli {
+
+/// "INPUT", for a command that takes batch_options().
+Positional batch_inputs();
+/// --recursive, --list, --shard, --resume and --sweep, with input_options() and recipe_options().
+Options batch_options();
+/// Failures and warnings go to standard error. `recipe` is read_recipe_options(), and whatever the command
+/// adds to it.
+project::Batch read_batch_options(const Arguments& arguments, project::Document recipe);
+/// Says how many inputs failed or were skipped, and gives the exit status.
+int finish_batch(const project::BatchSummary& summary);
+
+}  // namespace tensorscope::cli

@@ -1,0 +1,30 @@
+#include "cli/input_options.h"
+
+#include "project/command_line.h"
+
+namespace tensorscope::cli {
+
+Options input_options() {
+    const std::string group = "Reading images";
+    return concatenate(
+        {options_from(*project::plane_schema(), group), options_from(*io::open_schema(), group)});
+}
+
+project::ImageEntry image_entry(const Arguments& arguments, const std::string& path) {
+    return {path, arguments.applied_to(Params(io::open_schema())),
+            arguments.applied_to(Params(project::plane_schema()))};
+}
+
+std::vector<Assignment> input_overrides(const Arguments& arguments) {
+    const project::ImageEntry typed = image_entry(arguments, "");
+    std::vector<Assignment> overrides;
+    for (const Params* params : {&typed.open, &typed.plane}) {
+        for (const ParamSpec& spec : params->schema()) {
+            if (arguments.has(project::option_name(spec.key)))
+                overrides.push_back({spec.key, params->text(spec.key)});
+        }
+    }
+    return overrides;
+}
+
+}  // namespace tensorscope::cli

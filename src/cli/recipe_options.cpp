@@ -1,0 +1,79 @@
+#include "cli/recipe_options.h"
+
+#include "cli/console.h"
+#include "project/project_file.h"
+#include "project/settings.h"
+
+namespace tensorscope::cli {
+namespace {
+
+/// Nobody is there to see a warning and mend the chain, so a project that has lost a part does not run.
+project::Document open_project_to_run(const Arguments& arguments) {
+    const std::string path = arguments.text("project");
+    project::OpenedProject opened = project::open_project(path);
+    for (const std::string& warning : opened.warnings) warn(warning);
+    if (!opened.complete) {
+        throw Error("{}: it cannot be run as it was saved. Open it in the window to mend it", path);
+    }
+    for (const Pass& pass : opened.document.chain) {
+        if (!pass.enabled || pass.type->name != "shader" || arguments.has("allow-shaders")) continue;
+        throw Error("{}: it runs the shader {}. If you trust that file, add --allow-shaders", path,
+                    pass.params.text("file"));
+    }
+    return std::move(opened.document);
+}
+
+}  // namespace
+
+Options recipe_options() {
+    const std::string group = "The chain";
+    return {
+        {.name = "pass",
+         .letter = 'p',
+         .value = "PASS",
+         .help = "Add a pass, as name or name:key=value,key=value. 'tensorscope passes' lists them.",
+         .repeatable = true,
+         .group = group},
+        {.name = "preset",
+         .value = "PRESET",
+         .help = "Start from a ready-made chain, as name or name:key=value. 'tensorscope passes' lists them.",
+         .group = group},
+        {.name = "project",
+         .value = "FILE",
+         .help = "Start from a project file, or from any export that carries its recipe.",
+         .group = group},
+        {.name = "allow-shaders", .help = "Run the shader files that the project names.", .group = group},
+        {.name = "display",
+         .value = "KEY=VALUE",
+         .help = "Change how pictures are shown, such as map=ember,gamma=2.",
+         .repeatable = true,
+         .group = group},
+    };
+}
+
+void apply_recipe_options(const Arguments& arguments, project::Document& document) {
+    if (arguments.has("preset")) {
+        document.chain =
+            project::parse_preset(arguments.text("preset"), project::SettingsFile().settings().presets);
+    }
+    for (const std::string& text : arguments.all("pass")) document.chain.push_back(parse_pass(text));
+    try {
+        for (const std::string& text : arguments.all("display")) document.display.assign(text);
+    } catch (const UsageError& failure) {
+        throw UsageError("--display: {}", failure.what());
+    }
+}
+
+project::Document read_recipe_options(const Arguments& arguments) {
+    project::Document document =
+        arguments.has("project") ? open_project_to_run(arguments) : project::Document();
+    apply_recipe_options(arguments, document);
+    for (const Pass& pass : document.chain) {
+        if (pass.enabled && pass.type->name == "shader" && arguments.text("engine") == "cpu")
+            warn(fmt::format("the shader {} runs on OpenGL; the rest runs on the CPU",
+                             pass.params.text("file")));
+    }
+    return document;
+}
+
+}  // namespace tensorscope::cli

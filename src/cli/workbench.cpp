@@ -1,0 +1,52 @@
+#include "cli/workbench.h"
+
+#include <cmath>
+
+#include "core/block_pool.h"
+#include "core/text.h"
+#include "io/image_file.h"
+
+namespace tensorscope::cli {
+namespace {
+
+std::size_t parse_memory_size(const std::string& typed) {
+    const std::string lower = to_lower(typed);
+    std::string_view text = lower;
+    if (text.ends_with('b')) text.remove_suffix(text.ends_with("ib") ? 2 : 1);
+    const std::size_t unit =
+        text.empty() ? std::string_view::npos : std::string_view("kmgt").find(text.back());
+    const bool has_unit = unit != std::string_view::npos;
+    const std::optional<double> number = parse_number(text.substr(0, text.size() - (has_unit ? 1 : 0)));
+    const double bytes = std::ldexp(number.value_or(0), has_unit ? 10 * static_cast<int>(unit + 1) : 0);
+    if (bytes >= 0x1p24 && bytes <= 0x1p50) return static_cast<std::size_t>(bytes);
+    throw UsageError("--memory must be a size such as 512M or 2G, and at least 16M, not '{}'", typed);
+}
+
+}  // namespace
+
+EngineRequest engine_request(const Arguments& arguments) {
+    EngineRequest request;
+    if (arguments.text("engine") == "gl") request.kind = EngineKind::gl;
+    if (arguments.text("engine") == "cpu") request.kind = EngineKind::cpu;
+    if (const std::optional<std::int64_t> device = arguments.integer("device", 0, 1023)) {
+        if (request.kind == EngineKind::cpu) throw UsageError("--device picks a GPU, but --engine is cpu");
+        request.device = static_cast<int>(*device);
+    }
+    return request;
+}
+
+EvaluatorOptions share_out_memory(const Arguments& arguments, std::size_t default_bytes) {
+    const std::size_t bytes =
+        arguments.has("memory") ? parse_memory_size(arguments.text("memory")) : default_bytes;
+    // The eighth that is left over is for the writer and the image that is read ahead.
+    io::set_decode_budget(bytes / 4);
+    set_idle_block_limit(bytes / 8);
+    return {.memory = bytes / 2, .tile_size = arguments.integer("tile-size", 1, 65536)};
+}
+
+Workbench::Workbench(const Arguments& arguments)
+    : options_(share_out_memory(arguments)),
+      engine_(make_engine(engine_request(arguments))),
+      evaluator_(*engine_, options_) {}
+
+}  // namespace tensorscope::cli
