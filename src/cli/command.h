@@ -19,7 +19,7 @@ struct Option {
     std::string name;
     /// The short form, if it has one.
     char letter = 0;
-    /// The placeholder in help; empty for a flag. FILE and OUTPUT complete as paths.
+    /// The placeholder in help; empty for a flag. FILE and OUTPUT complete as paths. Only TEXT may be "".
     std::string value;
     std::string help;
     /// If there are any, no other value is accepted.

@@ -10,7 +10,9 @@
 namespace tensorscope::cli {
 namespace {
 
-std::string checked_choice(const Option& option, const std::string& value) {
+std::string checked_value(const Option& option, const std::string& value) {
+    // Nearly always a script's unset variable, which must not pass for an absent option.
+    if (value.empty() && option.value != "TEXT") throw UsageError("--{} needs a value", option.name);
     if (option.choices.empty()) return value;
     for (const std::string& choice : option.choices) {
         if (to_lower(choice) == to_lower(value)) return choice;
@@ -25,6 +27,22 @@ void refuse_unknown_option(const std::string& word, const Options& options) {
     for (const Option& option : options) names.push_back("--" + option.name);
     const std::string name = word.substr(0, word.find('='));
     throw UsageError("unknown option {}. {}", name, suggestion(name, names));
+}
+
+/// CLI11 would give "--name=" the next word for its value.
+std::vector<std::string> with_empty_values_apart(const Options& options,
+                                                 const std::vector<std::string>& words) {
+    std::vector<std::string> apart;
+    for (const std::string& word : words) {
+        apart.push_back(word);
+        const auto is_left_empty = [&](const Option& option) {
+            return !option.value.empty() && word == "--" + option.name + "=";
+        };
+        if (std::ranges::none_of(options, is_left_empty)) continue;
+        apart.back().pop_back();
+        apart.emplace_back();
+    }
+    return apart;
 }
 
 /// Adds the options among `words` to `arguments`, and returns the other words.
@@ -42,6 +60,7 @@ std::vector<std::string> take_options(const Options& options, std::vector<std::s
                                               : app.add_option(names)->take_all());
         arguments.set_initial(option.name, option.initial);
     }
+    words = with_empty_values_apart(options, words);
     std::ranges::reverse(words);
     try {
         app.parse(words);
@@ -53,7 +72,7 @@ std::vector<std::string> take_options(const Options& options, std::vector<std::s
     for (std::size_t i = 0; i < options.size(); ++i) {
         for (const std::string& value : parsed[i]->results()) {
             arguments.add(options[i].name,
-                          options[i].value.empty() ? "on" : checked_choice(options[i], value));
+                          options[i].value.empty() ? "on" : checked_value(options[i], value));
         }
     }
     std::vector<std::string> rest = app.remaining();
@@ -66,6 +85,7 @@ void take_positionals(const Command& command, const std::vector<std::string>& wo
     for (const Positional& positional : command.positionals) {
         if (next == words.end() && positional.required) throw UsageError("{} is missing", positional.name);
         while (next != words.end()) {
+            if (next->empty()) throw UsageError("{} is empty", positional.name);
             arguments.add(positional.name, *next++);
             if (!positional.repeatable) break;
         }

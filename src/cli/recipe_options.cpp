@@ -53,8 +53,9 @@ Options recipe_options() {
 
 void apply_recipe_options(const Arguments& arguments, project::Document& document) {
     if (arguments.has("preset")) {
-        document.chain =
-            project::parse_preset(arguments.text("preset"), project::SettingsFile().settings().presets);
+        const project::SettingsFile saved;
+        for (const std::string& warning : saved.warnings()) warn(warning);
+        document.chain = project::parse_preset(arguments.text("preset"), saved.settings().presets);
     }
     for (const std::string& text : arguments.all("pass")) document.chain.push_back(parse_pass(text));
     try {

@@ -232,6 +232,11 @@ void check_writable_name(const Path& path) {
                      join(writable_extensions(), ", "));
 }
 
+bool needs_sidecar(const Path& path) {
+    const OutputFormat* format = find_output_format(path);
+    return format != nullptr && format->needs_sidecar;
+}
+
 bool holds_pages(const Path& path) {
     const OutputFormat* format = find_output_format(path);
     return format != nullptr && format->holds_pages;

@@ -56,6 +56,8 @@ const std::vector<std::string>& writable_extensions();
 void check_writable_name(const Path& path);
 /// Whether the name's format can hold more than one page.
 bool holds_pages(const Path& path);
+/// Whether the name's format keeps its recipe beside it.
+bool needs_sidecar(const Path& path);
 /// Where the recipe goes for a format that has no room for it: "out.npy.recipe.json".
 Path sidecar_path(const Path& image);
 

@@ -48,8 +48,14 @@ SchemaPtr table_schema();
 Table read_table(const Path& path, const Params& options);
 Table parse_table(std::string_view content, const std::string& name, const Params& options);
 
+struct Queries {
+    std::vector<double> values;
+    /// What was left out or assumed, for the user to see.
+    std::vector<std::string> notes;
+};
+
 /// The first column of a file, or the one named as the x of `table`, whose times it shares the spelling of.
-std::vector<double> read_queries(const Path& path, const Table& table, const Params& options);
+Queries read_queries(const Path& path, const Table& table, const Params& options);
 /// One x as it is typed, or nothing if it is not of the table's kind.
 std::optional<double> parse_query(std::string_view text, const Table& table);
 

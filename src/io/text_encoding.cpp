@@ -71,6 +71,12 @@ std::string decode_text(std::string_view bytes) {
     return std::move(*text);
 }
 
+std::string decode_text(std::string_view bytes, const std::string& name) try {
+    return decode_text(bytes);
+} catch (const Error& failure) {
+    throw Error("{}: {}", name, failure.what());
+}
+
 std::string printable_text(std::string_view text) {
     std::string line(text);
     if (!is_ascii_text(line)) {

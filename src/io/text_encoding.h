@@ -14,6 +14,8 @@ std::optional<std::string> recode_text(std::string_view bytes, const char* from,
 /// A text file's bytes as UTF-8, with no byte-order mark. It reads UTF-8, UTF-16, UTF-32 with its mark, and
 /// takes anything else for Windows-1252. Throws Error if the bytes are not text.
 std::string decode_text(std::string_view bytes);
+/// The same, with the file's `name` in the Error.
+std::string decode_text(std::string_view bytes, const std::string& name);
 
 /// One line of valid UTF-8: control characters become spaces and stray bytes U+FFFD.
 std::string printable_text(std::string_view text);

@@ -78,8 +78,8 @@ struct BatchItem {
     SourcePtr source;
     /// The recipe's chain, with the sweep's values in it.
     const Chain& chain;
-    /// Its place in Batch::inputs.
-    std::size_t input = 0;
+    /// In a batch: how the input is read, with only this plane chosen.
+    const ImageEntry* image = nullptr;
 };
 
 struct TableMaker {
@@ -87,6 +87,9 @@ struct TableMaker {
     std::vector<std::string> columns;
     /// An Error fails that input, and none of its rows are kept.
     std::function<std::vector<Row>(const BatchItem& item, Evaluator& evaluator, Job& job)> rows;
+    /// Where `rows` also writes a file for each plane: whether `resume` may keep the one that is there.
+    /// Called on another thread.
+    std::function<bool(const ImageEntry& image, Index page)> is_file_current;
 };
 
 /// Hands over the rows of each input, with its place in `batch.inputs`, in order.

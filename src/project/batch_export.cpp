@@ -88,12 +88,10 @@ private:
     OutputFile output_file(const OpenInput& input, std::size_t page, const Chain& swept) {
         const io::Path path = path_of(input, page);
         claim(path, input.index);
-        Document recipe = with_only_image(batch_.recipe, input.image);
-        if (file_per_page_) {
-            recipe.chain = swept;
-            pin_plane(recipe.images[0].plane, *input.file,
-                      input.list.planes[page / batch_.sweep.cell_count()]);
-        }
+        Document recipe = with_only_image(
+            batch_.recipe,
+            file_per_page_ ? input.narrowed_to(page / batch_.sweep.cell_count()) : input.image);
+        if (file_per_page_) recipe.chain = swept;
         const Index pages = file_per_page_ ? 1 : static_cast<Index>(page_count(input));
         io::WriteOptions options = write_options(*input.file, recipe.images[0], pages);
         if (pages > 1 && batch_.sweep.axes.empty()) options.stack = input.list.shape;
@@ -108,12 +106,13 @@ private:
 
     [[nodiscard]] bool is_written(const OpenInput& input, std::size_t page) const try {
         const io::Path path = path_of(input, page);
-        const std::optional<io::FileStamp> stamp = io::file_stamp(path);
-        if (io::is_standard_stream(path) || !stamp) return false;
-        const io::ImageFilePtr file = io::open_image(path);
-        const Json json = parse_json(file->facts().recipe, path);
+        if (io::is_standard_stream(path) || !io::file_stamp(path)) return false;
+        const Json json = parse_json(io::read_recipe(path), path);
         if (!json.contains("fingerprint") || json["fingerprint"] != fingerprint_of(input, page)) return false;
+        // A side file vouches for its array's length, and the array may not open without its axes.
+        if (io::needs_sidecar(path)) return true;
         // Loading the last page refuses a file that was cut short.
+        const io::ImageFilePtr file = io::open_image(path);
         return file->page(file->page_count() - 1) != nullptr;
     } catch (const Error&) {
         return false;

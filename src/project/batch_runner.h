@@ -24,6 +24,12 @@ struct OpenInput {
     [[nodiscard]] SourcePtr plane(std::size_t number) const {
         return number == 0 && first_plane ? first_plane : load_plane(*file, list.planes[number]);
     }
+    /// `image`, with only that plane chosen.
+    [[nodiscard]] ImageEntry narrowed_to(std::size_t number) const {
+        ImageEntry narrowed = image;
+        pin_plane(narrowed.plane, *file, list.planes[number]);
+        return narrowed;
+    }
 };
 
 /// All but `is_complete` are called on the batch's own thread, in input order.

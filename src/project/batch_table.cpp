@@ -18,8 +18,9 @@ std::vector<Row> rows_of_input(const Batch& batch, const TableMaker& maker, cons
     for (std::size_t item = 0; item < items; ++item) {
         const Job::Step step(job, item, items);
         const Chain chain = batch.sweep.chain_at(batch.recipe.chain, item % cells);
+        const ImageEntry image = input.narrowed_to(item / cells);
         const BatchItem what{input.image.path, input.list.planes[item / cells].page,
-                             input.plane(item / cells), chain, input.index};
+                             input.plane(item / cells), chain, &image};
         for (Row& row : maker.rows(what, evaluator, job)) {
             for (const std::string& value : batch.sweep.values_at(item % cells)) {
                 const std::optional<double> number = parse_number(value);
@@ -128,6 +129,9 @@ BatchSummary write_batch_table(const Batch& batch, const TableMaker& maker, cons
 
     BatchSteps steps;
     steps.is_complete = [&](const OpenInput& input) {
+        for (std::size_t i = 0; maker.is_file_current && i < input.list.planes.size(); ++i) {
+            if (!maker.is_file_current(input.narrowed_to(i), input.list.planes[i].page)) return false;
+        }
         return journal && journal->earlier_rows(key_of_rows(batch, input, fingerprint));
     };
     steps.on_skipped = [&](const OpenInput& input) {

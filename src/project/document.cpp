@@ -1,10 +1,20 @@
 #include "project/document.h"
 
+#include <algorithm>
+
 #include "figure/display.h"
 
 namespace tensorscope::project {
 
 void ImageEntry::set(const std::vector<Assignment>& settings) {
+    const auto names = [&](std::string_view key) {
+        return std::ranges::find(settings, key, &Assignment::key) != settings.end();
+    };
+    // A plane is named by its page or by its place, and the newer way replaces the older.
+    for (const char* axis : {"channel", "z", "time"}) {
+        if (names("page")) plane.reset(axis);
+        if (names(axis)) plane.reset("page");
+    }
     for (const auto& [key, value] : settings) (open.has(key) ? open : plane).set(key, value);
 }
 

@@ -1,10 +1,30 @@
 #include "project/figure_export.h"
 
+#include <nlohmann/json.hpp>
+#include <set>
+
 #include "figure/orientation_figure.h"
 #include "project/canvas_file.h"
+#include "project/path_template.h"
+#include "project/project_file.h"
 #include "project/subject_loader.h"
 
 namespace tensorscope::project {
+namespace {
+
+/// Whether it was made with this recipe, and since its image last changed.
+bool is_figure_current(const Document& recipe, const io::Path& figure) try {
+    const auto changed = [](const io::Path& path) {
+        return io::file_stamp(path).value_or(io::FileStamp{}).modified_ns;
+    };
+    JsonFile file;
+    return to_text(read_project_json(figure, file)) == recipe_text(recipe, figure) &&
+           changed(figure) >= changed(recipe.images[0].path);
+} catch (const Error&) {
+    return false;
+}
+
+}  // namespace
 
 void export_figure(const Document& document, const BatchItem& item, const io::Path& output,
                    Evaluator& evaluator, Job& job) {
@@ -15,6 +35,29 @@ void export_figure(const Document& document, const BatchItem& item, const io::Pa
         evaluator, {SubjectLoader().load(section, item), document.display, section.overlay, section.figure},
         job);
     write_canvas(canvas, section.figure.number("figure_width") / canvas.width, document, output);
+}
+
+void add_figures(TableMaker& maker, const Batch& batch, const std::string& pattern) {
+    check_template(pattern);
+    check_canvas_name(pattern);
+    if (batch.inputs.size() > 1 && expand_template(pattern, "a/a.tif") == expand_template(pattern, "b/b.tif"))
+        throw UsageError("--figure {}: with several inputs the name needs {{stem}}", pattern);
+    maker.rows = [&batch, pattern, table = maker.rows, inputs = files_read_by(batch),
+                  written = std::set<io::Path>()](const BatchItem& item, Evaluator& evaluator,
+                                                  Job& job) mutable {
+        const io::Path output = expand_template(pattern, item.path, item.page);
+        if (!written.insert(output).second) {
+            throw Error("{} already holds another figure. Put {{page}} or {{dir}} in its name",
+                        output.string());
+        }
+        inputs.refuse_overwriting(output);
+        export_figure(with_only_image(batch.recipe, *item.image), item, output, evaluator, job);
+        return table(item, evaluator, job);
+    };
+    maker.is_file_current = [&batch, pattern](const ImageEntry& image, Index page) {
+        return is_figure_current(with_only_image(batch.recipe, image),
+                                 expand_template(pattern, image.path, page));
+    };
 }
 
 }  // namespace tensorscope::project

@@ -8,4 +8,7 @@ namespace tensorscope::project {
 void export_figure(const Document& document, const BatchItem& item, const io::Path& output,
                    Evaluator& evaluator, Job& job);
 
+/// Makes `maker` also export each plane's figure, to the path template `pattern`. `batch` must outlive it.
+void add_figures(TableMaker& maker, const Batch& batch, const std::string& pattern);
+
 }  // namespace tensorscope::project

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "io/image_file.h"
 #include "io/limits.h"
+#include "io/text_encoding.h"
 
 namespace tensorscope::project {
 namespace {
@@ -56,6 +57,15 @@ void add_images_in(const io::Path& folder, bool recursive, std::vector<std::stri
     if (failure) throw Error("{}: cannot read the folder: {}", folder.string(), failure.message());
 }
 
+/// Editors leave blanks around a name, and file managers and spreadsheets put quotes around it.
+std::string listed_name(std::string_view line) {
+    if (io::file_stamp(line)) return std::string(line);
+    line = trim(line);
+    if (line.size() > 2 && line.starts_with('"') && line.ends_with('"'))
+        line = line.substr(1, line.size() - 2);
+    return std::string(line);
+}
+
 }  // namespace
 
 bool natural_less(std::string_view a, std::string_view b) {
@@ -83,18 +93,16 @@ std::vector<std::string> expand_folders(const std::vector<std::string>& names, b
 }
 
 std::vector<std::string> read_list_file(const io::Path& path) {
-    const std::string content = io::read_file(path, io::max_text_bytes);
-    if (content.find('\0') != std::string::npos) {
-        throw Error("{}: a list of inputs must be UTF-8 text with one name on each line", path.string());
-    }
-    std::string_view text = content;
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    std::string text = io::read_file(path, io::max_text_bytes);
+    // Only UTF-16 is converted, since a file's name may be any bytes.
+    if (text.find('\0') != std::string::npos) text = io::decode_text(text, io::input_name(path));
+    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    std::ranges::replace(text, '\r', '\n');
     std::vector<std::string> names;
-    for (std::string_view line : split(text, '\n')) {
-        if (line.ends_with('\r')) line.remove_suffix(1);
-        if (!trim(line).empty()) names.emplace_back(line);
+    for (const std::string_view line : split(text, '\n')) {
+        if (!trim(line).empty()) names.push_back(listed_name(line));
     }
-    if (names.empty()) throw Error("{}: the list of inputs is empty", path.string());
+    if (names.empty()) throw Error("{}: the list of inputs is empty", io::input_name(path));
     return names;
 }
 

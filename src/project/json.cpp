@@ -1,10 +1,12 @@
 #include "project/json.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "io/limits.h"
 #include "io/samples.h"
 #include "io/text_encoding.h"
@@ -96,6 +98,7 @@ Json value_to_json(const Params& params, const ParamSpec& spec) {
 
 Pass read_pass(const Json& json, JsonFile& file) {
     Pass pass(find_pass_type(json.at("pass").get<std::string>()));
+    warn_of_unknown_keys(json, {"pass", "enabled", "parameters"}, pass.type->name, file);
     pass.enabled = json.value("enabled", true);
     if (!json.contains("parameters")) return pass;
     Json parameters = json["parameters"];
@@ -131,10 +134,11 @@ void JsonFile::warn(std::string_view message) {
     warnings.push_back(fmt::format("{}: {}", path.string(), message));
 }
 
-Json parse_json(std::string_view text, const io::Path& name) {
-    if (text.size() > io::max_text_bytes) {
+Json parse_json(std::string_view bytes, const io::Path& name) {
+    if (bytes.size() > io::max_text_bytes) {
         throw Error("{}: the JSON is longer than {} MiB", name.string(), io::max_text_bytes >> 20);
     }
+    const std::string text = io::decode_text(bytes, name.string());
     check_json_shape(text, name);
     try {
         return Json::parse(text);
@@ -146,6 +150,16 @@ Json parse_json(std::string_view text, const io::Path& name) {
 
 std::string to_text(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+void warn_of_unknown_keys(const Json& json, const std::vector<std::string>& known, std::string_view what,
+                          JsonFile& file) {
+    if (!json.is_object()) return;
+    for (const auto& item : json.items()) {
+        if (std::ranges::find(known, item.key()) != known.end()) continue;
+        file.warn(fmt::format("{}: the unknown key '{}' was left out. {}The keys are {}", what, item.key(),
+                              suggestion(item.key(), known), join(known, ", ")));
+    }
 }
 
 Json params_to_json(const Params& params) {

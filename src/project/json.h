@@ -30,10 +30,15 @@ struct JsonFile {
     void warn(std::string_view message);
 };
 
-/// Throws an Error that names the file for text that is not JSON, or is too long or too deep.
-Json parse_json(std::string_view text, const io::Path& name);
+/// Takes any encoding that io::decode_text does. Throws an Error that names the file for text that is not
+/// JSON, or is too long or too deep.
+Json parse_json(std::string_view bytes, const io::Path& name);
 /// Indented, with a final newline.
 std::string to_text(const Json& json);
+
+/// A mistyped key would otherwise leave a default in force, unnoticed. The warning starts with `what`.
+void warn_of_unknown_keys(const Json& json, const std::vector<std::string>& known, std::string_view what,
+                          JsonFile& file);
 
 /// Every parameter, so that a later change of a default changes no result.
 Json params_to_json(const Params& params);

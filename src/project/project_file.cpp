@@ -1,11 +1,12 @@
 #include "project/project_file.h"
 
-#include <array>
+#include <cstring>
 #include <fstream>
 #include <functional>
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "core/version.h"
 #include "io/atomic_file.h"
 #include "io/image_writer.h"
@@ -29,6 +30,7 @@ void read_images(const Json& json, Document& document, JsonFile& file) {
             continue;
         }
         ImageEntry image{file.resolved(item["path"].get<std::string>())};
+        warn_of_unknown_keys(item, {"path", "open", "plane"}, image.path.string(), file);
         if (item.contains("open")) read_params(item["open"], image.open, image.path.string(), file);
         if (item.contains("plane")) read_params(item["plane"], image.plane, image.path.string(), file);
         document.images.push_back(std::move(image));
@@ -103,13 +105,17 @@ Document read_document(const Json& json, JsonFile& file) {
 }
 
 bool is_project_file(const io::Path& path) {
-    if (path.extension() == project_extension) return true;
+    if (io::lower_extension(path) == project_extension) return true;
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored)) return false;
-    std::array<char, 256> head{};
-    std::ifstream(path, std::ios::binary).read(head.data(), head.size() - 1);
-    const std::string_view text = head.data();
-    return text.starts_with('{') && (path.extension() == ".json" || text.find(project_format) != text.npos);
+    std::string head(256, '\0');
+    std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+    // Byte-order marks and the zeros of UTF-16.
+    std::erase_if(head, [](char letter) {
+        return letter == 0 || std::strchr("\xEF\xBB\xBF\xFE\xFF", letter) != nullptr;
+    });
+    return trim(head).starts_with('{') &&
+           (io::lower_extension(path) == ".json" || head.find(project_format) != std::string::npos);
 }
 
 Json read_project_json(const io::Path& path, JsonFile& file) {
@@ -146,6 +152,12 @@ OpenedProject open_project(const io::Path& path) {
             fmt::format("it is from a newer Tensorscope (project version {}; this one reads up to {}). "
                         "Whatever that version added is ignored",
                         json["version"].dump(), project_version));
+    } else {
+        warn_of_unknown_keys(
+            json,
+            {"format", "version", "program_version", "images", "current", "chain", "display", "curves",
+             "measurement", "explore", "export", "sweep", "fingerprint", "table", "belongs_to"},
+            "the project", file);
     }
     opened.warnings = std::move(file.warnings);
     for (const ImageEntry& image : opened.document.images) {

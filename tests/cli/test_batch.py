@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from support.study import grating, read_rows, write_study
+from support.orientation import read_rows
+from support.study import grating, write_study
 
 cases = pytest.mark.parametrize
 
@@ -58,6 +59,18 @@ def test_subfolders_and_lists(program):
     assert "no images" in program.error("measure", "empty")
 
 
+@cases("content", ['"day 1/s1.npy"\r\n"ö.npy"\r\n'.encode("utf-16"), " day 1/s1.npy\t\rö.npy \r".encode()])
+def test_a_list_as_windows_and_editors_write_it(program, study, content):
+    study[0].rename(program.folder / "ö.npy")
+    (program.folder / "list.txt").write_bytes(content)
+    assert measured_files(program, "--list", "list.txt") == ["day 1/s1.npy", "ö.npy"]
+
+
+def test_a_listed_name_that_exists_is_taken_as_it_is(program, study):
+    study[0].rename(program.folder / '"a" ')
+    assert measured_files(program, "--list", "-", input='"a" \n') == ['"a" ']
+
+
 def test_a_mask_for_each_image(program, study):
     (program.folder / "masks").mkdir()
     for number, path in enumerate(study):
@@ -91,6 +104,28 @@ def test_resume_page_by_page(program):
     program.call(*words)
     (program.folder / "out/1.tif").unlink()
     assert rewritten(program, "out", "run", "array1.npy", *words[2:], "--resume") == ["1.tif"]
+
+
+@cases("axes,shape", [("NCHW", (2, 3, 8, 9)), ("NHWC", (2, 8, 9, 6))])
+def test_resume_knows_an_array_of_any_axes(program, axes, shape):
+    program.call("run", np.zeros(shape), "--axes", axes, "-o", "out/a.npy")
+    assert rewritten(program, "out", "run", "array1.npy", "--axes", axes, "-o", "out/a.npy", "--resume") == []
+
+
+@cases("suffix", ["png", "svg"])
+def test_resume_makes_the_figures_that_are_missing_or_stale(program, suffix):
+    images = write_study(program.folder / "day 1", 2)
+    (program.folder / "out").mkdir()
+    table = "measure", "day 1", "-o", "table.csv", "--resume"
+    words = *table, "--figure", "out/{stem}." + suffix, "--figure-width", 400
+    both = [f"s0.{suffix}", f"s1.{suffix}"]
+    program.call(*table, "--figure-width", 400)
+    assert rewritten(program, "out", *words) == both
+    assert rewritten(program, "out", *words) == []
+    np.save(images[1], grating(5))
+    program.call(*table, "--figure-width", 400)
+    assert rewritten(program, "out", *words) == both[1:]
+    assert rewritten(program, "out", *words, "--display", "wheel=dusk") == both
 
 
 def test_a_batch_can_write_into_its_own_folder_twice(program, study):

@@ -54,6 +54,10 @@ def test_version(program):
     ("run a.npy -o b.npy -p gaussian --sweep gaussian.sigma=1:2", "first:last:count"),
     ("run a.npy -o b.npy -p gaussian --sweep gaussian.sigma=1,5000", "5000"),
     ("info a.npy a.npy", "too many"),
+    ("measure --mask= a.npy a.npy", "--mask needs a value"),
+    ("measure a.npy -o t.csv --methods ./t.csv", "same file"),
+    ("measure a.npy --figure f.png --methods f.png", "same file"),
+    ("measure a.npy --sweep tensor.rho=3,4 --methods m.txt", "--sweep"),
     ("mesure a.npy", "measure"),
     ("--engine cpu run a.npy", "before its options"),
 ])
@@ -62,6 +66,19 @@ def test_bad_usage(program, words, named):
     done = program.call(*words.split(), status=2)
     assert named in done.stderr and not done.stdout
     assert os.listdir(program.folder) == ["a.npy"]
+
+
+@cases("words,named", [
+    ("compare sample:chirp sample:fibres --tolerance", "--tolerance"), ("measure sample:chirp --mask", "--mask"),
+    ("bench --size", "--size"), ("run sample:chirp -o", "--output"), ("run -o a.npy", "INPUT")])
+def test_an_unset_variable_is_no_value(program, words, named):
+    assert named in program.error(*words.split(), "", status=2)
+
+
+def test_a_text_setting_may_be_emptied(program):
+    program.call("run", "sample:fibres:size=8", "--pixel-size", "2nm", "-o", "a.tif")
+    program.call("run", "--pixel-size=", "--project", "a.tif", "-o", "b.tif")
+    assert "0.25 x 0.25 µm" in program.call("info", "b.tif").stdout
 
 
 @cases("name", ["[a,b].npy", "-x.npy", "100%s {stem}.npy", "größe.npy"])

@@ -1,11 +1,6 @@
-"""What exports hold, and that no failure costs an older file."""
+"""What exports hold."""
 import io
-import os
-import resource
 import stat
-import subprocess
-import time
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -117,41 +112,3 @@ def test_links_and_permissions_are_kept(program):
     program.call("run", np.zeros((4, 4)), "-o", "link.png")
     assert (program.folder / "link.png").is_symlink()
     assert (Image.open(target).size, stat.S_IMODE(target.stat().st_mode)) == ((4, 4), 0o640)
-
-
-@cases("suffix", SUFFIXES)
-def test_a_full_disk_leaves_the_older_file(program, rng, suffix):
-    older = program.folder / f"a.{suffix}"
-    older.write_text("older")
-
-    def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
-
-    message = program.call("run", rng.random((200, 200)), "--engine", "cpu", "-o", older.name, status=1,
-                           preexec_fn=fill_disk).stderr
-    assert f"cannot write {older.name}" in message
-    assert older.read_text() == "older"
-    assert file_names(program.folder) == [older.name, "array1.npy"]
-
-
-def is_writing_into(pid, folder):
-    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
-        try:
-            if Path(os.readlink(descriptor)).parent == folder and descriptor.stat().st_size > 4096:
-                return True
-        except FileNotFoundError:
-            continue
-    return False
-
-
-def test_a_kill_during_export_leaves_the_older_file(program, rng):
-    folder = program.folder.resolve() / "results"
-    folder.mkdir()
-    (folder / "a.png").write_text("older")
-    command = program.command("run", rng.random((3000, 3000), "f4"), "-o", "results/a.png")
-    with subprocess.Popen(command, cwd=program.folder, env=program.environment) as process:
-        while not is_writing_into(process.pid, folder):
-            assert process.poll() is None, "it finished before it could be killed"
-            time.sleep(0.002)
-        process.kill()
-    assert (folder / "a.png").read_text() == "older"

@@ -43,7 +43,7 @@ def test_a_full_disk_leaves_the_old_file(program, rng, name):
     before = contents(program.folder)
     done = program.call("run", "array1.npy", "-p", "rotate:angle=90", "-o", name, "--engine", "cpu", status=1,
                         preexec_fn=disk_with_room_for(20000))
-    assert name in done.stderr and "too large" in done.stderr
+    assert f"cannot write {name}" in done.stderr and "too large" in done.stderr
     assert contents(program.folder) == before
 
 
@@ -72,6 +72,8 @@ def test_a_full_disk_leaves_the_old_table_and_can_be_resumed(program, rng):
     "measure a.npy -o a.npy",
     "measure a.npy --mask {stem}_0.npy -o a_0.npy",
     "measure --list list.csv -o list.csv",
+    "pack a.npy -o link.npy",
+    "interp1 a.npy --steps 2 -o hard.npy",
     "a.npy --screenshot a.npy",
 ])
 def test_an_input_is_never_overwritten(program, rng, words):

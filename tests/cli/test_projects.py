@@ -48,6 +48,12 @@ def test_a_table_is_a_project(program, image):
     assert program.call("measure", "--project", "t.csv").stdout == (program.folder / "t.csv").read_text()
 
 
+def test_the_recipe_of_a_figure_names_its_page(program, rng):
+    done = program.call("measure", rng.random((2, 16, 16)), "--figure", "{page}.png", "--figure-width", 400)
+    header, _, second = done.stdout.splitlines()
+    assert program.call("measure", "--project", "1.png").stdout.splitlines() == [header, second]
+
+
 def test_a_recipe_holds_every_parameter(program, recipe):
     assert (recipe["version"], recipe["images"][0]["path"]) == (1, "image.npy")
     assert recipe["program_version"] in program.call("--version").stdout
@@ -110,10 +116,35 @@ def test_a_missing_image_is_named_and_the_others_run(program, recipe):
 
 @cases("chain,named", [([{"pass": "sharpen"}], "sharpen"),
                        ([{"pass": "gaussian", "parameters": {"sigma": -1}}], "sigma"),
+                       ([{"pass": "gaussian", "params": {"sigma": 5}}], "'params'"),
                        ([7], "pass 1"), ("gaussian", "chain")])
 def test_a_chain_that_lost_a_part_does_not_run_unattended(program, recipe, chain, named):
     assert named in program.error("run", *save_project(program, {**recipe, "chain": chain}), "-o", "out.npy")
     assert not (program.folder / "out.npy").exists()
+
+
+def test_a_mistyped_key_is_named(program, recipe):
+    done = program.call("run", *save_project(program, {**recipe, "chian": []}), "-o", "out.npy")
+    assert "'chian'" in done.stderr and "Did you mean 'chain'" in done.stderr
+    recipe["images"][0]["planes"] = {"z": 1}
+    assert "'planes'" in program.error("run", *save_project(program, recipe), "-o", "out.npy")
+
+
+def test_a_saved_preset_that_lost_a_pass_says_so(program, image):
+    settings = program.folder / ".config/tensorscope/settings.json"
+    settings.parent.mkdir(parents=True)
+    presets = [{"name": "mine", "chain": [{"pass": "sharpen"}]}]
+    settings.write_text(json.dumps({"version": 1, "recent_files": [], "values": {}, "presets": presets}))
+    assert "sharpen" in program.call("run", image, "--preset", "mine", "-o", "out.npy").stderr
+
+
+@cases("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@cases("name", ["study.tensorscope", "study.JSON"])
+def test_a_project_as_windows_and_editors_write_it(program, image, encoding, name):
+    np.save(program.folder / "größe.npy", image)
+    text = '\r\n{"format": "tensorscope-project", "version": 1, "images": [{"path": "größe.npy"}]}\r\n'
+    (program.folder / name).write_bytes(text.encode(encoding))
+    assert_array_equal(program.array("run", "--project", name), image)
 
 
 @cases("content,named", [

@@ -7,6 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy import ndimage
 
+from support.kernels import source_positions
+
 cases = pytest.mark.parametrize
 
 
@@ -27,6 +29,24 @@ def test_planes_of_a_hyperstack(program, hyperstack):
     assert_array_equal(chosen("--channel 1 --projection max"), hyperstack[:, :, 1].max(axis=1))
     assert_allclose(chosen("--time 1 --projection mean"), hyperstack[1].mean(axis=0), rtol=1e-6)
     assert "stack.tif: there is no z 4" in program.error("run", "stack.tif", "--z", 4, "-o", "out.npy")
+
+
+def test_a_page_and_a_place_never_hide_each_other(program, hyperstack):
+    assert "page 7 is channel 1" in program.error("run", "stack.tif", "--page", 7, "--channel", 0, "-o", "out.npy")
+    program.call("run", "stack.tif", "--raw", "--page", 7, "--channel", 1, "-o", "page.tif")
+    assert_array_equal(program.array("run", "--project", "page.tif", "--z", 0), hyperstack[:, 0, 1])
+    assert_array_equal(program.array("run", "--project", "page.tif", "--page", 2), hyperstack[0, 0, 2])
+    program.call("run", "stack.tif", "--raw", "--page", 7, "--projection", "max", "-o", "max{page}.tif")
+    assert_array_equal(program.array("run", "--project", "max1.tif"), hyperstack[0, :, 1].max(0))
+
+
+def test_a_mean_projection_averages_orientations_as_doubled_angles(program, rng):
+    program.call("run", rng.random((3, 12, 14)), "--preset", "orientation", "-o", "maps.tif")
+    maps = program.run("maps.tif").astype(float)
+    got = program.run("maps.tif", flags=["--projection", "mean"])
+    want = np.degrees(np.angle(np.exp(2j * np.radians(maps[..., 0])).sum(0))) / 2
+    assert_allclose(got[..., 0], want, atol=1e-5)
+    assert_allclose(got[..., 1:], maps[..., 1:].mean(0), rtol=1e-6)
 
 
 def test_what_is_left_of_a_hyperstack_keeps_its_axes(program, hyperstack):
@@ -85,13 +105,6 @@ def test_the_orientationj_preset_takes_its_own_sigma(program, rng):
                        program.run(image, "tensor:gradient=spline,border=mirror,rho=5.196", "orientation"))
 
 
-def source_positions(shape, angle):
-    height, width = shape
-    cosine, sine = np.cos(np.radians(angle)), np.sin(np.radians(angle))
-    dy, dx = np.mgrid[:height, :width] - np.array([height - 1, width - 1])[:, None, None] / 2
-    return cosine * dx - sine * dy + (width - 1) / 2, sine * dx + cosine * dy + (height - 1) / 2
-
-
 @cases("angle", [30, -71.5, 200])
 def test_the_opencv_preset_against_opencv(program, rng, angle):
     image = rng.random((41, 58), np.float32)
@@ -107,7 +120,8 @@ def test_the_scipy_preset_against_scipy(program, rng, angle, order, interp):
     image = rng.random((41, 58), np.float32)
     want = ndimage.rotate(image.astype(float), angle, order=order, reshape=False)
     got = program.run(image, flags=["--preset", f"scipy:angle={angle},interp={interp}"])
-    sx, sy = source_positions(image.shape, angle)
+    positions = source_positions(image.shape, angle)
+    sx, sy = positions.real, positions.imag
     # SciPy stops at the centres of the last row and column, and `cut` a pixel later.
     rim = (sx >= 0) & (sy >= 0) & (sx < 58) & (sy < 41) & ((sx > 57) | (sy > 40))
     assert_allclose(got[~rim], want[~rim], atol=1e-4)
@@ -120,6 +134,7 @@ def test_the_roccv_preset_turns_about_the_corner(program, rng):
 
 
 def test_the_tenflowers_preset_cuts_at_the_edge(program):
-    sx, sy = source_positions((21, 30), 25)
+    positions = source_positions((21, 30), 25)
+    sx, sy = positions.real, positions.imag
     got = program.run(np.ones((21, 30)), flags=["--preset", "tenflowers:angle=25"])
     assert_allclose(got, (sx >= 0) & (sx < 30) & (sy >= 0) & (sy < 21), atol=1e-6)

@@ -93,6 +93,7 @@ def test_an_ambiguous_table_names_the_flag_that_settles_it(program, content, fla
     ("x,y\n1,1\n\n2,oops\n3,3\n", ["line 4", "oops"]), ("x,y\n1o,1\n2,2\n3,3\n", ["line 2", "1o"]),
     ("x,y\n1,oops\n2,2\n3,3\n", ["line 2", "oops"]), ("1,1\n2,2\nTotal,3\n", ["line 3", "Total"]),
     ("x,y\n1,1\n,2\n3,3\n", ["line 3", "empty"]), ("x,y\n1,1\n#N/A,2\n3,3\n", ["line 3", "#N/A"]),
+    ("x,y\n#DIV/0!,#DIV/0!\n2,2\n3,3\n", ["line 2", "#DIV/0!"]), ("y,t\n1,2024-01-05\n2,2024-01-06\n", ["--x"]),
     ("x,y\n1,10,5\n2,20,5\n", ["line 2", "3 cells"]), ("1 2 3\n2 4\n3 4 5\n", ["line 2", "2 cells"]),
     ("x;y\n1;1,5\n2;2.5\n", ["line 3", "2.5"]), ('x,y\n1,1\n2,"2\n3,3\n', ["line 3", "quote"]),
     ("t,y\n2023-02-28,1\n2023-02-29,2\n2023-03-01,3\n", ["line 3", "2023-02-29"]),
@@ -109,6 +110,20 @@ def test_a_bad_table_is_named_by_line_and_content(program, content, named):
 def test_query_files(program, content, flags):
     queries = write(program, content, "q.txt")
     assert printed(program, "x,y\n0,0\n2,4\n", "--queries", queries, *flags) == "x,y\n1.5,3\n0.25,0.5\n"
+
+
+def test_no_query_is_dropped_silently(program):
+    def answer(content, status=0):
+        table = write(program, "x,y\n0,0\n2,4\n")
+        return program.call("interp1", table, "--queries", write(program, content, "q.csv"), status=status)
+    assert answer('q\n""\n1\n""\n2\n').stdout == "x,y\nNaN,NaN\n1,2\nNaN,NaN\n2,4\n"
+    assert "q.csv: line 2" in answer("q\n#DIV/0!\n1\n2\n", status=1).stderr
+    assert "q.csv: 'about 0.5' on line 2" in answer("q\nabout 0.5\n1\n2\n").stderr
+    assert "'End'" in answer("x,id\n1,7\n2,8\nEnd\n").stderr
+
+
+def test_short_names_under_a_title_are_no_units(program):
+    assert printed(program, "Details,Values\ndate,co2\n0,1\n2,3\n", "--at=1") == "date,co2\n1,2\n"
 
 
 def test_queries_that_may_have_a_decimal_comma_are_not_guessed(program):

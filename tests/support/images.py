@@ -4,6 +4,8 @@ import struct
 
 import numpy as np
 
+from support.kernels import assert_close
+
 
 def info(program, name, *flags):
     return json.loads(program.call("info", name, "--json", *flags).stdout)
@@ -24,8 +26,8 @@ def normalised(samples):
 
 
 def assert_same(got, want, tolerance=0):
-    assert got.shape == np.shape(want)
-    np.testing.assert_allclose(got, np.asarray(want, "f4"), rtol=0, atol=tolerance)
+    """Against `want` rounded to float32."""
+    assert_close(got, np.asarray(want, "f4"), tolerance)
 
 
 def pack_rows(values, bits):

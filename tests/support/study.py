@@ -1,7 +1,4 @@
 """A folder of gratings whose angles are known."""
-import csv
-import io
-
 import numpy as np
 
 
@@ -17,7 +14,3 @@ def write_study(folder, count=11):
     for number, path in enumerate(paths):
         np.save(path, grating(10 * number - 50))
     return paths
-
-
-def read_rows(text):
-    return list(csv.DictReader(io.StringIO(text)))

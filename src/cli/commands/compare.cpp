@@ -30,7 +30,7 @@ struct ComparedFile {
 };
 
 analysis::Comparison compare_every_page(const Arguments& arguments) {
-    analysis::Comparison comparison{.data_range = arguments.number("data-range", 1e-30, 1e30).value_or(1)};
+    analysis::Comparison comparison{.data_range = arguments.number("data-range", 1e-30, 1e30).value()};
     const Chain chain = read_recipe_options(arguments).chain;
     Workbench bench(arguments);
     const ComparedFile a(arguments, "A");

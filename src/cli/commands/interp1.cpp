@@ -27,6 +27,16 @@ std::vector<double> typed_queries(const Arguments& arguments, const io::Table& s
     return queries;
 }
 
+void report_table_notes(const std::string& name, const std::vector<std::string>& notes) {
+    for (const std::string& note : notes) report(fmt::format("{}: {}", name, note));
+}
+
+std::vector<double> filed_queries(const io::Path& path, const io::Table& samples, const Params& reading) {
+    io::Queries queries = io::read_queries(path, samples, reading);
+    report_table_notes(io::input_name(path), queries.notes);
+    return std::move(queries.values);
+}
+
 void check_interp1_files(const Arguments& arguments) {
     const io::Path output = arguments.text("output");
     const std::string extension = io::lower_extension(output);
@@ -52,11 +62,11 @@ int run_interp1(const Arguments& arguments) {
 
     const io::Table samples = io::sorted_table(io::read_table(arguments.text("TABLE"), reading),
                                                params.choice<io::Duplicates>("duplicates"));
-    for (const std::string& note : samples.notes) report(fmt::format("{}: {}", samples.name, note));
+    report_table_notes(samples.name, samples.notes);
     std::vector<double> queries = steps ? even_queries(samples, *steps)
                                   : arguments.has("at")
                                       ? typed_queries(arguments, samples)
-                                      : io::read_queries(arguments.text("queries"), samples, reading);
+                                      : filed_queries(arguments.text("queries"), samples, reading);
     if (constexpr std::size_t most = 5 * io::max_table_cells; queries.size() * samples.series.size() > most) {
         throw Error("{}: {} queries in {} series are past the limit of {} results", samples.name,
                     queries.size(), samples.series.size(), most);

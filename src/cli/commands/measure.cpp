@@ -1,5 +1,3 @@
-#include <set>
-
 #include "cli/batch_options.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -7,7 +5,6 @@
 #include "cli/workbench.h"
 #include "core/text.h"
 #include "io/atomic_file.h"
-#include "project/canvas_file.h"
 #include "project/command_line.h"
 #include "project/figure_export.h"
 #include "project/measurement_table.h"
@@ -70,27 +67,18 @@ void warn_of_unmeasured_passes(const Chain& chain) {
     }
 }
 
-void add_figures(project::TableMaker& maker, const project::Batch& batch, const std::string& pattern) {
-    project::check_template(pattern);
-    project::check_canvas_name(pattern);
-    if (batch.inputs.size() > 1 &&
-        project::expand_template(pattern, "a/a.tif") == project::expand_template(pattern, "b/b.tif")) {
-        throw UsageError("--figure {}: with several inputs the name needs {{stem}}", pattern);
-    }
-    maker.rows = [&batch, pattern, table = maker.rows, inputs = project::files_read_by(batch),
-                  written = std::set<io::Path>()](const project::BatchItem& item, Evaluator& evaluator,
-                                                  Job& job) mutable {
-        const io::Path output = project::expand_template(pattern, item.path, item.page);
-        if (!written.insert(output).second) {
-            throw Error("{} already holds another figure. Put {{page}} or {{dir}} in its name",
-                        output.string());
+/// The figure and the methods each speak of one chain, and have a file of their own.
+void check_side_outputs(const Arguments& arguments, const project::Batch& batch) {
+    for (const char* name : {"figure", "methods"}) {
+        if (!arguments.has(name)) continue;
+        if (arguments.has("sweep")) throw UsageError("--{} cannot be combined with --sweep", name);
+        for (const std::string_view other : {"output", "figure"}) {
+            if (other != name && arguments.has(other) &&
+                io::same_file(arguments.text(name), arguments.text(other)))
+                throw UsageError("--{} and --{} name the same file", name, other);
         }
-        inputs.refuse_overwriting(output);
-
-        project::export_figure(project::with_only_image(batch.recipe, batch.entry_for(item.input)), item,
-                               output, evaluator, job);
-        return table(item, evaluator, job);
-    };
+    }
+    if (arguments.has("methods")) project::files_read_by(batch).refuse_overwriting(arguments.text("methods"));
 }
 
 int run_measure(const Arguments& arguments) {
@@ -104,17 +92,14 @@ int run_measure(const Arguments& arguments) {
     const auto table = static_cast<project::MeasurementTable>(
         std::ranges::find(names, arguments.text("table")) - names.begin());
     project::TableMaker maker = project::measurement_table(batch.recipe, table, warn);
-    if (arguments.has("figure")) {
-        if (arguments.has("sweep")) throw UsageError("--figure cannot be combined with --sweep");
-        add_figures(maker, batch, arguments.text("figure"));
-    }
-    if (arguments.has("methods")) project::files_read_by(batch).refuse_overwriting(arguments.text("methods"));
+    check_side_outputs(arguments, batch);
+    if (arguments.has("figure")) project::add_figures(maker, batch, arguments.text("figure"));
 
     Workbench bench(arguments);
     Progress progress("Measuring");
     const project::BatchSummary summary =
         project::write_batch_table(batch, maker, arguments.text("output"), bench.evaluator(), progress.job());
-    if (arguments.has("methods") && !batch.inputs.empty()) {
+    if (arguments.has("methods")) {
         const project::Document first = project::with_only_image(batch.recipe, batch.entry_for(0));
         io::write_file(arguments.text("methods"), project::methods_text(first) + "\n");
     }

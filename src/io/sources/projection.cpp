@@ -1,12 +1,45 @@
 #include "io/sources/projection.h"
 
 #include <cmath>
+#include <glm/trigonometric.hpp>
 #include <limits>
 
 #include "core/parallel.h"
 
 namespace tensorscope::io {
 namespace {
+
+enum class Combination { maximum, mean, mean_orientation };
+
+/// One sample over the slices so far. Orientations are summed as doubled angles.
+class SliceTotal {
+public:
+    void add(double value, Combination how) {
+        if (std::isnan(value)) return;
+        if (how == Combination::maximum) {
+            total_ = count_ == 0 ? value : std::max(total_, value);
+        } else if (how == Combination::mean) {
+            total_ += value;
+        } else {
+            total_ += std::cos(glm::radians(2 * value));
+            sines_ += std::sin(glm::radians(2 * value));
+        }
+        ++count_;
+    }
+
+    [[nodiscard]] float result(Combination how) const {
+        if (count_ == 0) return std::numeric_limits<float>::quiet_NaN();
+        if (how == Combination::maximum) return static_cast<float>(total_);
+        if (how == Combination::mean) return static_cast<float>(total_ / count_);
+        const auto degrees = static_cast<float>(glm::degrees(std::atan2(sines_, total_)) / 2);
+        return degrees <= -90 ? 90 : degrees;
+    }
+
+private:
+    double total_ = 0;
+    double sines_ = 0;
+    int count_ = 0;
+};
 
 class ProjectionSource final : public ImageSource {
 public:
@@ -24,23 +57,24 @@ public:
 
 private:
     void project(const Region& band, float* out) const {
-        const Index length = band.area() * info().channel_count();
-        const bool mean = kind_ == Projection::mean;
-        std::vector<double> totals(length, mean ? 0 : -std::numeric_limits<double>::infinity());
-        std::vector<int> present(length);
+        const int channels = info().channel_count();
+        std::vector<SliceTotal> totals(band.area() * channels);
         for (const SourcePtr& slice : slices_) {
             const Image pixels = slice->read(band);
             const float* values = pixels.samples().data();
-            for (Index i = 0; i < length; ++i) {
-                if (std::isnan(values[i])) continue;
-                totals[i] = mean ? totals[i] + values[i] : std::max<double>(totals[i], values[i]);
-                ++present[i];
+            for (int c = 0; c < channels; ++c) {
+                const Combination how = combination(c);
+                for (Index i = c; i < std::ssize(totals); i += channels) totals[i].add(values[i], how);
             }
         }
-        for (Index i = 0; i < length; ++i) {
-            out[i] = present[i] == 0 ? std::numeric_limits<float>::quiet_NaN()
-                                     : static_cast<float>(mean ? totals[i] / present[i] : totals[i]);
-        }
+        for (Index i = 0; i < std::ssize(totals); ++i)
+            out[i] = totals[i].result(combination(static_cast<int>(i % channels)));
+    }
+
+    [[nodiscard]] Combination combination(int channel) const {
+        if (kind_ == Projection::maximum) return Combination::maximum;
+        return info().channels[channel].role == ChannelRole::angle ? Combination::mean_orientation
+                                                                   : Combination::mean;
     }
 
     std::vector<SourcePtr> slices_;

@@ -59,6 +59,11 @@ bool is_missing_cell(std::string_view cell) {
     return std::ranges::find(marks, to_lower(cell)) != marks.end();
 }
 
+bool starts_with_spreadsheet_error(std::string_view text) {
+    constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+    return std::ranges::any_of(errors, [text](const char* error) { return text.starts_with(error); });
+}
+
 std::optional<double> parse_cell_number(std::string_view cell, char decimal_mark) {
     if (decimal_mark == '.') {
         if (const std::optional<double> plain = parse_number(cell)) return plain;

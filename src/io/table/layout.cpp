@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "io/table/time.h"
 #include "io/text_encoding.h"
 
@@ -67,6 +68,7 @@ std::size_t first_data_row(const TableRecords& records, const RowShape& shape, s
         const std::size_t row = first - 1;
         const std::size_t size = records.cells(row).size();
         const std::string_view lead = records.cell(row, shape.lead);
+        if (starts_with_spreadsheet_error(lead)) continue;
         const bool under_names = row > 0 && is_row_of_names(records, row - 1, shape);
         const bool fits =
             records.delimiter() == ' ' ? size == shape.cells : size >= std::min<std::size_t>(2, shape.cells);
@@ -103,7 +105,8 @@ bool is_row_of_units(const TableRecords& records, std::size_t row) {
         return cell.size() <= 5 || cell.find_first_of("([") == 0;
     };
     const auto is_axis = [](std::string_view cell) {
-        return cell == "x" || cell == "y" || cell == "X" || cell == "Y";
+        const std::string name = to_lower(cell);
+        return name == "x" || name == "y" || name == "date" || name == "time";
     };
     const CellRow cells = records.cells(row);
     return std::ranges::all_of(cells, is_unit) && std::ranges::none_of(cells, is_axis);
@@ -144,6 +147,11 @@ void choose_data_rows(const TableRecords& records, std::size_t first, const RowS
             fmt::format("the data is taken to start on line {}, and the numbers above it for titles or names",
                         records.line(first)));
         break;
+    }
+    // In a single column a mistyped first value looks just like a name.
+    if (shape.cells == 1 && first > 1 && layout.notes.empty()) {
+        layout.notes.push_back(fmt::format("{} on line {} is taken for a name",
+                                           quoted_cell(records.cell(first - 1, 0)), records.line(first - 1)));
     }
     std::size_t end = records.size();
     for (; end - 1 > first && records.value_count(end - 1) == 0; --end) {

@@ -163,7 +163,7 @@ Table table_from_array(const Array<double>& array, const Params& options) {
     return table;
 }
 
-std::vector<double> queries_from_text(std::string_view content, const Table& table, Params options) {
+Queries queries_from_text(std::string_view content, const Table& table, Params options) {
     options.reset("skip_lines");
     options.reset("header");
     TextTable text(content, options, 1);
@@ -181,7 +181,7 @@ std::vector<double> queries_from_text(std::string_view content, const Table& tab
             spelling ? text.times(column, false, spelling) : text.numbers(column, false);
         queries.insert(queries.end(), values.begin(), values.end());
     }
-    return queries;
+    return {std::move(queries), text.layout().notes};
 }
 
 template <typename Read>
@@ -254,7 +254,7 @@ Table read_table(const Path& path, const Params& options) {
     return parse_table(read_file(path, max_table_bytes), input_name(path), options);
 }
 
-std::vector<double> read_queries(const Path& path, const Table& table, const Params& options) {
+Queries read_queries(const Path& path, const Table& table, const Params& options) {
     const std::string content = read_file(path, max_table_bytes);
     const std::string name = input_name(path);
     if (!is_npy(content))
@@ -263,7 +263,7 @@ std::vector<double> read_queries(const Path& path, const Table& table, const Par
     if (array.shape.size() > 2)
         throw Error("{}: queries must be a vector, or the first column of a matrix", name);
     const bool is_matrix = array.shape.size() == 2 && array.shape[0] > 1;
-    return is_matrix ? array_column(array, 0, {}).values : std::move(array.values);
+    return {is_matrix ? array_column(array, 0, {}).values : std::move(array.values)};
 }
 
 std::optional<double> parse_query(std::string_view text, const Table& table) {

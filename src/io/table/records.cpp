@@ -1,7 +1,6 @@
 #include "io/table/records.h"
 
 #include <algorithm>
-#include <array>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -13,12 +12,6 @@ namespace {
 
 void skip_blanks(std::string_view& text, char delimiter) {
     while (!text.empty() && (text[0] == ' ' || (text[0] == '\t' && delimiter != '\t'))) text.remove_prefix(1);
-}
-
-/// #N/A, #DIV/0! and their kin, which are cells and not comments.
-bool starts_with_spreadsheet_error(std::string_view text) {
-    constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
-    return std::ranges::any_of(errors, [text](const char* error) { return text.starts_with(error); });
 }
 
 bool starts_with_comment(std::string_view text) {
@@ -86,9 +79,12 @@ TableRecords::TableRecords(std::string_view text, char delimiter, std::int64_t f
 void TableRecords::take_row(std::string_view& text, std::int64_t& line) {
     const std::int64_t first_line = line;
     const std::size_t start = cells_.size();
+    // How a CSV of one column spells an empty cell, which a blank line is not.
+    const bool is_lone_gap = delimiter_ == '\n' && trim(text.substr(0, text.find('\n'))) == "\"\"";
     bool has_content = false;
     while (true) {
         cells_.push_back(take_cell(text, line));
+        if (is_lone_gap) cells_.back() = "NaN";
         has_content |= !cells_.back().empty();
         if (cells_.size() - start > max_table_columns) {
             throw Error("line {} has more than the limit of {} columns", first_line, max_table_columns);

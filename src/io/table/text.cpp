@@ -144,7 +144,9 @@ std::vector<double> TextTable::numbers(std::size_t column, bool required) {
                         fmt::format("a number with a decimal {} (--decimal sets the mark)",
                                     mark == '.' ? "point" : "comma"));
         }
-        if (!value) refuse_cell(row, column, cell, "a number");
+        if (!value)
+            refuse_cell(row, column, cell,
+                        is_time(cell) ? "a number (only x may hold times: --x chooses it)" : "a number");
         if (required && !std::isfinite(*value))
             refuse_cell(row, column, cell, "a finite number, as x must be");
         values.push_back(*value);
