@@ -117,6 +117,10 @@ Json section_to_json(const CurveSection& section, const JsonFile& file) {
 }
 
 void read_section(const Json& json, CurveSection& section, JsonFile& file) {
+    warn_of_unknown_keys(json,
+                         {"knots", "series", "source", "settings", "overlays", "difference", "steps",
+                          "profile_method", "profile_line"},
+                         "curves", file);
     if (json.contains("knots")) section.knots = read_knots(json.at("knots"));
     section.series = std::min(json.value("series", std::size_t{0}), section.knots->series.size() - 1);
     if (json.contains("source")) section.source = file.resolved(json.at("source").get<std::string>());

@@ -61,6 +61,8 @@ Json section_to_json(const MeasurementSection& section, const JsonFile& file) {
 }
 
 void read_section(const Json& json, MeasurementSection& section, JsonFile& file) {
+    warn_of_unknown_keys(json, {"settings", "overlay", "figure", "regions", "region_files", "mask"},
+                         "measurement", file);
     read_params(json.value("settings", Json::object()), section.settings, "measurement", file);
     read_params(json.value("overlay", Json::object()), section.overlay, "overlay", file);
     read_params(json.value("figure", Json::object()), section.figure, "figure", file);

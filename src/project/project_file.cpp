@@ -93,7 +93,7 @@ Document read_document(const Json& json, JsonFile& file) {
     Document document;
     read_part(json, "images", file, [&](const Json& part) { read_images(part, document, file); });
     read_part(json, "current", file, [&](const Json& part) {
-        if (part.is_number_unsigned() && part < document.images.size()) part.get_to(document.current);
+        if (part.is_number() && part >= 0 && part < document.images.size()) part.get_to(document.current);
     });
     read_part(json, "chain", file, [&](const Json& part) { document.chain = read_chain(part, file); });
     read_part(json, "display", file,
@@ -121,8 +121,8 @@ bool is_project_file(const io::Path& path) {
 Json read_project_json(const io::Path& path, JsonFile& file) {
     file.path = path;
     if (!io::file_stamp(path)) throw Error("{}: no such file", path.string());
-    std::string text =
-        is_project_file(path) ? io::read_file(path, io::max_text_bytes) : io::read_recipe(path);
+    const bool is_json = is_project_file(path) || io::lower_extension(path) == ".json";
+    std::string text = is_json ? io::read_file(path, io::max_text_bytes) : io::read_recipe(path);
     if (text.empty() && io::file_stamp(io::sidecar_path(path))) {
         text = io::read_file(io::sidecar_path(path), io::max_text_bytes);
     }
@@ -130,14 +130,14 @@ Json read_project_json(const io::Path& path, JsonFile& file) {
     Json json = parse_json(text, path);
     // The file beside a .npy holds notes on the image, with the recipe among them.
     if (json.contains("recipe")) {
-        if (!is_project_file(path))
-            throw Error("{}: it has changed since its recipe was written", path.string());
+        if (!is_json) throw Error("{}: it has changed since its recipe was written", path.string());
         json = Json(std::move(json["recipe"]));
     }
     if (!json.contains("format") || json["format"] != project_format) {
         throw Error("{}: it is JSON, but not a Tensorscope project", path.string());
     }
-    if (!json["version"].is_number_unsigned()) throw Error("{}: the project has no version", path.string());
+    if (!json["version"].is_number() || json["version"] < 0)
+        throw Error("{}: the project's version must be a number, such as 1", path.string());
     return json;
 }
 

@@ -1,4 +1,6 @@
 """TIFF in its many forms, ImageJ hyperstacks and OME-TIFF."""
+import resource
+
 import numpy as np
 import pytest
 import tifffile
@@ -165,3 +167,11 @@ def test_compressed_strips_larger_than_memory_allows(program, rows):
     tifffile.imwrite(program.folder / "a.tif", samples, compression="zlib", rowsperstrip=rows)
     got = program.run("a.tif", "rotate:angle=90,canvas=expand", flags=["--memory", "32M", "--tile-size", 512])
     assert np.array_equal(got, np.rot90(samples))
+
+
+def test_a_compressed_stack_with_more_slices_than_descriptors(program, rng):
+    stack = rng.integers(0, 4, (48, 1, 1024), "u1") + np.arange(48 * 600, dtype="u1").reshape(48, 600, 1)
+    tifffile.imwrite(program.folder / "a.tif", stack, compression="zlib", rowsperstrip=600)
+    program.call("run", "a.tif", "--raw", "--projection", "mean", "--memory", "16M", "--tile-size", 256, "--engine",
+                 "cpu", "-o", "a.npy", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32)))
+    assert_same(np.load(program.folder / "a.npy"), stack.mean(0))

@@ -126,6 +126,9 @@ def test_a_chain_that_lost_a_part_does_not_run_unattended(program, recipe, chain
 def test_a_mistyped_key_is_named(program, recipe):
     done = program.call("run", *save_project(program, {**recipe, "chian": []}), "-o", "out.npy")
     assert "'chian'" in done.stderr and "Did you mean 'chain'" in done.stderr
+    for section in "measurement", "curves":
+        mistyped = {**recipe, section: {"masks": "mask.png"}}
+        assert "'masks'" in program.error("measure", *save_project(program, mistyped))
     recipe["images"][0]["planes"] = {"z": 1}
     assert "'planes'" in program.error("run", *save_project(program, recipe), "-o", "out.npy")
 
@@ -142,7 +145,7 @@ def test_a_saved_preset_that_lost_a_pass_says_so(program, image):
 @cases("name", ["study.tensorscope", "study.JSON"])
 def test_a_project_as_windows_and_editors_write_it(program, image, encoding, name):
     np.save(program.folder / "größe.npy", image)
-    text = '\r\n{"format": "tensorscope-project", "version": 1, "images": [{"path": "größe.npy"}]}\r\n'
+    text = '\r\n{"format": "tensorscope-project", "version": 1.0, "images": [{"path": "größe.npy"}]}\r\n'
     (program.folder / name).write_bytes(text.encode(encoding))
     assert_array_equal(program.array("run", "--project", name), image)
 
@@ -155,6 +158,11 @@ def test_a_project_as_windows_and_editors_write_it(program, image, encoding, nam
 def test_a_broken_project_is_named(program, image, content, named):
     message = program.error("run", "image.npy", *save_project(program, content), "-o", "out.npy")
     assert "study.tensorscope" in message and named in message
+
+
+def test_a_comment_in_json_is_named_by_its_line(program, image):
+    (program.folder / "study.json").write_text('// mine\n{"format": "tensorscope-project", "version": 1}')
+    assert "line 1" in program.error("run", image, "--project", "study.json", "-o", "out.npy")
 
 
 def test_an_image_with_no_recipe_is_no_project(program, image):

@@ -5,9 +5,11 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "core/parallel.h"
 #include "io/image_file.h"
+#include "io/sources/scratch_space.h"
 
 namespace tensorscope::io {
 namespace {
@@ -121,9 +123,9 @@ private:
     }
 
     [[nodiscard]] bool move_to_scratch(Index strip, const std::byte* bytes) const {
-        std::call_once(scratch_opened_, [&] { scratch_ = open_scratch_file(); });
+        std::call_once(scratch_opened_, [&] { scratch_.emplace(info().bounds().area() * pixel_bytes_); });
         const Region chunk = chunk_region(strip);
-        if (!scratch_.write_at(chunk.y * chunk.width * pixel_bytes_, bytes, chunk.area() * pixel_bytes_))
+        if (!scratch_->write_at(chunk.y * chunk.width * pixel_bytes_, bytes, chunk.area() * pixel_bytes_))
             return false;
         strips_[strip] = StripState::in_scratch;
         return true;
@@ -167,7 +169,7 @@ private:
                 std::memcpy(to,
                             &decoded->bytes[((y - chunk.y) * chunk.width + part.x - chunk.x) * pixel_bytes_],
                             length);
-            } else if (!scratch_.read_at((y * chunk.width + part.x) * pixel_bytes_, to, length)) {
+            } else if (!scratch_->read_at((y * chunk.width + part.x) * pixel_bytes_, to, length)) {
                 fail_scratch();
             }
         }
@@ -179,7 +181,7 @@ private:
     Index across_;
     mutable std::vector<std::atomic<StripState>> strips_;
     mutable std::once_flag scratch_opened_;
-    mutable Descriptor scratch_;
+    mutable std::optional<ScratchSpace> scratch_;
     mutable std::mutex stream_mutex_;
     mutable Index unpacked_ = 0;
 };
