@@ -151,6 +151,15 @@ def test_an_ome_stack_becomes_an_imagej_hyperstack(program, rng):
         assert (tiff.imagej_metadata["unit"], tiff.pages[0].tags["XResolution"].value) == ("micron", (4, 1))
 
 
+def test_a_metamorph_stack(program, rng):
+    stack = random_samples(rng, (3, 5, 6), "u1")
+    planes = [(33629, "2I", 3, (1,) * 6)]
+    tifffile.imwrite(program.folder / "a.stk", stack, photometric="minisblack", truncate=True, extratags=planes)
+    assert_same(program.run("a.stk", flags=["--raw"]), stack)
+    tifffile.imwrite(program.folder / "b.stk", stack[0], compression="zlib", extratags=planes)
+    assert "only the first of its 3" in program.call("info", "b.stk").stderr
+
+
 def test_planes_in_other_files_are_reported(program):
     xml = ('<OME UUID="here"><Image><Pixels DimensionOrder="XYCZT" SizeC="2" SizeZ="1" SizeT="1">'
            '<Channel Name="one"/><Channel Name="two"/><TiffData IFD="0"><UUID>there</UUID></TiffData>'

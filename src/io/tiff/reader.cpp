@@ -224,8 +224,10 @@ OpenedImage open_tiff(const InputPtr& input, const Params& options) {
         apply_imagej(*handle, first, *imagej, contents, facts);
     } else if (const std::string_view planes = handle->private_field(metamorph_planes_tag, TIFF_RATIONAL);
                !planes.empty()) {
-        add_following_images(*input, first, static_cast<Index>(planes.size() / sizeof(float)),
-                             contents.pages);
+        const auto count = static_cast<Index>(planes.size() / sizeof(float));
+        add_following_images(*input, first, count, contents.pages);
+        if (count > 1 && contents.pages.size() == 1)
+            facts.warnings.push_back(fmt::format("only the first of its {} MetaMorph planes is read", count));
     }
     if (facts.stack.page_count() != std::ssize(contents.pages))
         facts.stack = {.slices = std::ssize(contents.pages)};
