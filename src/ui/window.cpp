@@ -57,6 +57,7 @@ public:
     }
 
     ~Shell() {
+        window_.stop_serving_engines();
         jobs_.stop();
         features_.unload();
     }

@@ -76,7 +76,8 @@ def test_a_raw_buffer_opens_once_it_is_described(launch, tmp_path, image):
     np.arange(20 * 30, dtype=np.float32).tofile(tmp_path / "dump.bin")
     window = launch(image)
     window.open("dump.bin")
-    assert "dump.bin" in window.state["message"]
+    message = window.state["message"]
+    assert "dump.bin" in message and "Buffer shape" in message and "--buffer" not in message
     window.enter("image/buffer_shape", "20x30")
     assert window.value_at(3, 2) == 63
 

@@ -90,13 +90,12 @@ def test_switching_the_engine_keeps_the_picture(launch):
 
 def test_the_engine_that_was_left_cannot_have_the_last_word(launch, tmp_path):
     np.save(tmp_path / "ones.npy", np.ones((1024, 1024), np.float32))
-    window = launch("ones.npy", "-p", "resize:scale=1", "-p", "gaussian:sigma=0", "--engine", "cpu")
+    window = launch("ones.npy", "-p", "resize:scale=1", "--engine", "cpu")
     window.key("h")
-    window.enter("passes/1/sigma/value", 600, complete=False)
-    window.enter("passes/0/scale/value", 4, complete=False)
+    window.enter("passes/0/scale/value", 16, complete=False)
     window.click("status/engine", complete=False)
     window.click("menu/OpenGL", complete=False)
-    window.key("ctrl+z", "ctrl+z")
+    window.key("ctrl+z")
     assert sum(map(float, window.state["histogram.counts"].split())) == 1024 * 1024
 
 
@@ -106,6 +105,20 @@ def test_moving_the_mouse_over_nothing_draws_nothing(launch):
     frames = window.state["frames"]
     window.move((620, 12))
     assert window.state["frames"] == frames
+
+
+def test_what_opens_with_no_further_input_is_drawn(launch):
+    window = launch("sample:checkerboard", "-p", "rotate")
+    x, y = window.point("passes/0/interp")
+
+    def appears(part, start):
+        before = window.screenshot()[part]
+        start()
+        window.wait(lambda: (window.screenshot()[part] != before).any(), "it to appear")
+
+    appears(np.s_[y + 14:y + 50, x - 300:], lambda: window.send("mousemove", x, y))
+    window.move((600, 10))
+    appears(np.s_[200:300, 500:700], lambda: window.send("key", "F12"))
 
 
 def test_redrawing_only_what_changed_leaves_no_trace(launch):
@@ -175,6 +188,13 @@ def test_no_control_is_cut_off_at_the_side(launch, size, scale):
         window.key(key)
         for name, (x, _, width, _, left, _, room, _) in window.widgets.items():
             assert name == "view/image" or left - 1 <= x <= x + width <= left + room + 1, name
+
+
+def test_a_low_window_keeps_room_for_the_image_and_the_menu_bar(launch):
+    window = launch("sample:checkerboard", size="640x400")
+    assert window.box("splitter/bottom").y > 200
+    window.click("menu/View")
+    assert window.box("menu/Fit to window").y > window.box("menu/View").y + 16
 
 
 def test_screenshot_flag_waits_for_the_result(screen, program):

@@ -27,6 +27,9 @@ void draw_action_menu(const std::string& name, bool nested, const std::function<
     const float line = ImGui::GetFontSize();
     const ImVec2 arrow{start.x + ImGui::GetContentRegionAvail().x - px(5), start.y + line / 2};
     report_box("/menu/" + name, {start.x, start.y + px(4), text_width(name), line - px(4)});
+    // A menu too long for the window scrolls, and must not open over the bar and under the mouse.
+    const ImVec2 screen = ImGui::GetIO().DisplaySize;
+    ImGui::SetNextWindowSizeConstraints({0, 0}, {screen.x, screen.y - px(40)});
     // ImGui's own arrow is a heavy triangle, and can only be hidden along with the label.
     if (nested) ImGui::PushStyleColor(ImGuiCol_Text, 0);
     const bool open = ImGui::BeginMenu(name.c_str());

@@ -8,7 +8,6 @@
 #include <optional>
 #include <utility>
 
-#include "core/text.h"
 #include "project/inputs.h"
 #include "ui/widgets/keys.h"
 #include "ui/widgets/widgets.h"
@@ -56,9 +55,8 @@ void FileBrowser::enter(const io::Path& folder) {
         std::error_code unreadable;
         const std::string name = it->path().filename().string();
         const bool is_folder = it->is_directory(unreadable);
-        const bool wanted =
-            every_file_ || request_.extensions.empty() ||
-            std::ranges::count(request_.extensions, to_lower(it->path().extension().string())) > 0;
+        const bool wanted = every_file_ || request_.extensions.empty() ||
+                            std::ranges::count(request_.extensions, io::lower_extension(it->path())) > 0;
         const bool listed = is_folder || (wanted && kind_ != FileRequest::Kind::folder);
         if (name.starts_with('.') || !listed) continue;
         const std::uintmax_t bytes = is_folder ? 0 : it->file_size(unreadable);

@@ -27,7 +27,10 @@ struct PaneSize {
 
     [[nodiscard]] double pixels(const Preferences& preferences, double space) const {
         if (!preferences.flag(key("shown"), true)) return 0;
-        const double fitting = outward.x == 0 ? std::max<double>(initial, 0.3 * space / ui_scale()) : initial;
+        // Until they are dragged the plots follow the window's height, and leave most of it to the image.
+        const double room = std::max(space, 0.0) / ui_scale();
+        const double fitting =
+            outward.x == 0 ? std::clamp<double>(initial, 0.3 * room, 0.45 * room) : initial;
         const double wanted = std::max<double>(preferences.number(key("size"), fitting), least) * ui_scale();
         return std::floor(std::min(wanted, largest_share * space));
     }

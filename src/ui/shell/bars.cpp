@@ -114,9 +114,6 @@ void draw_readout_fields(const std::vector<Readout::Field>& fields, const Box& r
         }
         x += width;
     }
-    if (fields.empty())
-        draw_text({x, row.y, row.right() - x, row.height}, "Point at the image to read its values",
-                  theme().faint);
     report_text("readout", all);
 }
 
@@ -153,7 +150,10 @@ void draw_status_bar(Services& services, const Box& bar) {
     RightToLeft row({bar.x + px(4), bar.y + px(2), bar.width - px(8), ImGui::GetFrameHeight()});
     draw_engine_button(services, row);
     if (!draw_work_progress(services, row)) draw_image_summary(services.workspace, row);
-    draw_readout_fields(services.view.readout().fields(), row.rest());
+    const std::vector<Readout::Field>& fields = services.view.readout().fields();
+    draw_readout_fields(fields, row.rest());
+    if (fields.empty() && services.workspace.plan())
+        draw_text(row.rest().grown(-px(6)), "Point at the image to read its values", theme().faint);
 }
 
 }  // namespace tensorscope::ui

@@ -7,6 +7,7 @@
 #include "core/error.h"
 #include "pipeline/cpu_engine.h"
 #include "ui/imgui_compat.h"
+#include "ui/services/wake.h"
 #include "ui/shell/window_icon.h"
 
 namespace tensorscope::ui {
@@ -60,6 +61,10 @@ public:
     explicit SharedGlfwContext(GLFWwindow* hidden) { glfwMakeContextCurrent(hidden); }
     ~SharedGlfwContext() override { glfwMakeContextCurrent(nullptr); }
 };
+
+std::unique_ptr<Engine> gl_engine_on(GLFWwindow* hidden) {
+    return make_gl_engine(std::make_unique<SharedGlfwContext>(hidden));
+}
 
 }  // namespace
 
@@ -125,17 +130,33 @@ std::array<int, 2> SystemWindow::size() const {
 }
 
 std::function<std::unique_ptr<Engine>()> SystemWindow::engine_maker(EngineKind kind) {
-    // The CPU engine needs one too, for users' shaders: NVIDIA gives no headless context beside a window's.
-    Handle& hidden = engine_contexts_[static_cast<std::size_t>(kind)];
-    if (!hidden) hidden.reset(create_gl_window(1, 1, handle()));
-    const auto make_gl = [context = hidden.get()] {
-        return make_gl_engine(std::make_unique<SharedGlfwContext>(context));
+    if (kind == EngineKind::gl) {
+        if (!engine_context_) engine_context_.reset(create_gl_window(1, 1, handle()));
+        return [context = engine_context_.get()] { return gl_engine_on(context); };
+    }
+    // Users' shaders need a context too, and NVIDIA gives no headless one beside a window's. Only this thread
+    // may make it, which would add 30 ms to every start, so the engine asks when it meets its first shader.
+    const auto make_gl = [this, context = shader_context_promise_.emplace().get_future().share()] {
+        shader_context_wanted_ = true;
+        wake_window();
+        return gl_engine_on(context.get());
     };
-    if (kind == EngineKind::gl) return make_gl;
     return [make_gl] { return make_cpu_engine_with(make_gl); };
 }
 
+void SystemWindow::serve_engines() {
+    if (!shader_context_wanted_ || !shader_context_promise_) return;
+    try {
+        shader_context_.reset(create_gl_window(1, 1, handle()));
+        shader_context_promise_->set_value(shader_context_.get());
+    } catch (const Error&) {
+        shader_context_promise_->set_exception(std::current_exception());
+    }
+    shader_context_promise_.reset();
+}
+
 void SystemWindow::begin_frame() {
+    serve_engines();
     int width = 0;
     int height = 0;
     glfwGetFramebufferSize(handle(), &width, &height);

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <functional>
+#include <future>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "pipeline/engine.h"
@@ -32,6 +35,8 @@ public:
 
     /// What makes that engine on its own thread. The OpenGL engine shares its textures with this window.
     [[nodiscard]] std::function<std::unique_ptr<Engine>()> engine_maker(EngineKind kind);
+    /// After the last frame, so that no engine is left waiting for the next.
+    void stop_serving_engines() { shader_context_promise_.reset(); }
 
     void begin_frame();
     /// Shows the title and the mouse cursor that the frame asked for.
@@ -50,10 +55,14 @@ private:
     };
     using Handle = std::unique_ptr<GLFWwindow, Destroy>;
 
+    void serve_engines();
+
     Library library_;
     Handle window_;
-    /// A hidden window for each EngineKind that has been started.
-    std::array<Handle, 2> engine_contexts_;
+    Handle engine_context_;
+    Handle shader_context_;
+    std::atomic<bool> shader_context_wanted_ = false;
+    std::optional<std::promise<GLFWwindow*>> shader_context_promise_;
     std::array<GLFWcursor*, 8> cursors_{};
     int cursor_ = 0;
     std::string title_;

@@ -3,17 +3,35 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/image_file.h"
 #include "ui/feature.h"
 #include "ui/services/actions.h"
 #include "ui/services/workspace.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {
+namespace {
+
+/// A reader's advice names flags of the command line, which here are rows of a panel.
+std::string advice_for_window(std::string error) {
+    bool names_option = false;
+    for (const ParamSpec& spec : *io::open_schema()) {
+        std::string flag = " --" + spec.key;
+        std::ranges::replace(flag, '_', '-');
+        for (std::size_t at = error.find(flag); at != std::string::npos; at = error.find(flag, at)) {
+            error.replace(at, flag.size(), " " + spec.label);
+            names_option = true;
+        }
+    }
+    return names_option ? error + " under Image > Open options, on the left." : error;
+}
+
+}  // namespace
 
 void draw_view_message(const Box& box, std::string_view title, const std::string& detail) {
     const float wrap = std::min(px(420), static_cast<float>(box.width) - px(24));
     const ImVec2 size = ImGui::CalcTextSize(detail.c_str(), nullptr, false, wrap);
-    const double top = std::floor(box.centre().y - size.y / 2 - px(34));
+    const double top = std::floor(std::max(box.y + px(4), box.centre().y - size.y / 2 - px(34)));
     {
         const FontScope bold(figure::Font::bold);
         draw_text({box.x, top, box.width, px(20)}, title, theme().text, figure::Align::middle);
@@ -35,7 +53,7 @@ void draw_missing_image(Services& services, const Box& box) {
             box, "Drop an image here",
             "TIFF, PNG, JPEG, OpenEXR, NumPy and more. File > Samples has images with known answers.");
     } else {
-        draw_view_message(box, "This image cannot be opened", workspace.image_error());
+        draw_view_message(box, "This image cannot be opened", advice_for_window(workspace.image_error()));
     }
     ImGui::SetCursorScreenPos(
         vec(std::floor(box.centre().x - px(50)), ImGui::GetCursorScreenPos().y + px(10)));

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ui/feature.h"
-#include "ui/services/actions.h"
 #include "ui/services/preferences.h"
 #include "ui/services/workspace.h"
 #include "ui/view/camera.h"

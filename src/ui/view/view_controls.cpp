@@ -18,6 +18,10 @@ std::string zoom_text(double zoom) {
     return fmt::format("{:.{}f}%", 100 * zoom, zoom < 0.1 ? 1 : 0);
 }
 
+float zoom_list_width(double zoom) {
+    return std::max(px(66), text_width(zoom_text(zoom)) + px(28));
+}
+
 }  // namespace
 
 void View::add_tool(Tool tool) {
@@ -85,7 +89,7 @@ void View::draw_toolbar(const Box& bar) {
     }
     // In a narrow window the modes fold into a list, and then the tools too.
     const float tools_width = static_cast<float>(tools_.size() + 1) * px(26) + px(10);
-    const float room = ImGui::GetContentRegionAvail().x - px(106);
+    const float room = ImGui::GetContentRegionAvail().x - zoom_list_width(camera_->zoom()) - px(30);
     int index = static_cast<int>(std::ranges::find(labels, mode_) - labels.begin());
     const bool chosen = width + tools_width <= room ? segmented("mode", index, labels, helps)
                                                     : dropdown("mode", index, labels, "What the view shows",
@@ -123,8 +127,9 @@ void View::draw_tool_buttons(bool folded) {
 }
 
 void View::draw_zoom_controls() {
-    align_right(px(76) + px(4) + ImGui::GetFrameHeight());
-    dropdown("zoom", zoom_text(camera_->zoom()), "Screen pixels to an image pixel", px(76), [this] {
+    const float width = zoom_list_width(camera_->zoom());
+    align_right(width + px(4) + ImGui::GetFrameHeight());
+    dropdown("zoom", zoom_text(camera_->zoom()), "Screen pixels to an image pixel", width, [this] {
         for (const double zoom : {0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 64.0}) {
             if (menu_item(zoom_text(zoom), {}, zoom == camera_->zoom())) camera_->zoom_to(zoom);
         }

@@ -68,6 +68,7 @@ void Modal::draw(std::string_view title, float width, const std::function<void()
         ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
     ImGui::PopStyleVar();
     if (!shown) return;
+    show_once_measured();
     {
         const Scope scope("dialog");
         report_text("dialog", title);

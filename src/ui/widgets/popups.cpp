@@ -38,6 +38,7 @@ void show_popup(const std::string& id, const Box* below, const std::function<voi
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(10), px(9)});
     ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {px(10), px(8)});
     if (ImGui::BeginPopup(id.c_str(), ImGuiWindowFlags_NoMove)) {
+        show_once_measured();
         const bool escaped = key_pressed("Escape") && !ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopupId);
         content();
         if (escaped) ImGui::CloseCurrentPopup();
@@ -67,6 +68,7 @@ void tooltip(std::string_view help) {
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(9), px(6)});
     ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, px(5));
     ImGui::BeginTooltip();
+    show_once_measured();
     {
         const FontScope regular(figure::Font::regular);
         ImGui::PushTextWrapPos(px(340));
@@ -76,6 +78,10 @@ void tooltip(std::string_view help) {
     ImGui::EndTooltip();
     ImGui::PopStyleVar(3);
     report_text("tooltip", help);
+}
+
+void show_once_measured() {
+    if (ImGui::IsWindowAppearing()) wake_window();
 }
 
 bool any_popup_open() {

@@ -37,9 +37,18 @@ bool text_field(std::string_view name, std::string& text, std::string_view help,
     const ImGuiID key = ImGui::GetID(id.c_str());
     const auto draft = field_drafts.find(key);
     std::string typed = draft == field_drafts.end() ? text : draft->second;
+    if (width <= 0) width = ImGui::GetContentRegionAvail().x;
+    const float padding = ImGui::GetStyle().FramePadding.x;
+    // A path that does not fit is known by its end, which ImGui would cut off.
+    const std::size_t slash = text.rfind('/');
+    const bool shortened =
+        draft == field_drafts.end() && slash != std::string::npos && text_width(text) > width - 2 * padding;
+    ImGui::PushStyleColor(ImGuiCol_Text, shortened ? 0 : theme().text);
     input_field(id, typed, "", width, ImGuiInputTextFlags_AutoSelectAll);
+    ImGui::PopStyleColor();
+    if (shortened) draw_text(item_box().grown(-padding), "…" + text.substr(slash), theme().text);
     report_item(name);
-    tooltip(help);
+    tooltip(shortened ? text + "\n" + std::string(help) : help);
     if (ImGui::IsItemActive()) {
         field_drafts[key] = typed;
         return false;

@@ -88,6 +88,8 @@ bool list_row(std::string_view name, std::string_view text, bool selected, std::
 /// A row that folds what follows it. True when clicked.
 bool fold_row(std::string_view text, bool unfolded, std::string_view help);
 
+/// Inside an ImGui window that fits its content. Its first frame is hidden, so this asks for another.
+void show_once_measured();
 /// Whether a menu, a list or a dialog is open, and so has the keys.
 bool any_popup_open();
 /// Opens under the widget just drawn if `open` is set, and calls `content` while it shows.
