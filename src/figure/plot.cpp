@@ -147,16 +147,12 @@ void paint_plot_axes(Painter& painter, const Plot& plot, const Box& box, const P
 void paint_plot_guide(Painter& painter, const PlotFrame& frame, const Guide& guide, const PlotStyle& style) {
     const Box& area = frame.area;
     const auto place = [&](double value) {
-        const Point p = frame.to_painter({value, value});
-        return guide.on_x ? std::clamp(p.x, area.x - 2, area.right() + 2)
-                          : std::clamp(p.y, area.y - 2, area.bottom() + 2);
+        return std::clamp(frame.to_painter({value, frame.range.y.low}).x, area.x - 2, area.right() + 2);
     };
     const double from = place(guide.from);
     const double to = place(guide.to.value_or(guide.from));
-    const double start = std::min(from, to);
     const double length = std::abs(to - from);
-    const Box strip =
-        guide.on_x ? Box{start, area.y, length, area.height} : Box{area.x, start, area.width, length};
+    const Box strip{std::min(from, to), area.y, length, area.height};
     if (std::isnan(length) || !area.grown(1).contains(strip.centre())) return;
 
     const double em = style.font_size;
@@ -168,7 +164,7 @@ void paint_plot_guide(Painter& painter, const PlotFrame& frame, const Guide& gui
         painter.line({strip.x, strip.y}, {strip.right(), strip.bottom()}, {ink, em / 11, em / 3, em / 4});
     }
     if (guide.label.empty()) return;
-    TextStyle label = plot_text(style, ink, Align::start, guide.on_x ? Align::start : Align::end);
+    TextStyle label = plot_text(style, ink);
     const bool fits = strip.x + 0.3 * em + painter.text_width(guide.label, label) < area.right();
     if (!fits) label.horizontal = Align::end;
     painter.text({strip.x + (fits ? 0.3 : -0.3) * em, strip.y}, guide.label, label);

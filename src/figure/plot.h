@@ -31,7 +31,6 @@ enum class SeriesKind {
     step,  ///< each y holds from halfway to the x before to halfway to the x after: a histogram's outline
     markers,
     bars,  ///< from 0 to y, centred on x
-    band,  ///< the area between y and `upper`
 };
 
 /// A value that is not finite leaves a gap.
@@ -41,7 +40,6 @@ struct Series {
     SeriesKind kind = SeriesKind::line;
     std::vector<double> x;
     std::vector<double> y;
-    std::vector<double> upper;
     /// Which of the style's colours; by default the series' position in the plot.
     std::optional<int> palette_index;
     /// Overrides the palette.
@@ -59,12 +57,10 @@ struct Series {
     bool fitted = true;
 };
 
-/// A line across the plot at `from`, or with a different `to` a shaded strip.
+/// An upright line at x = `from`, or with a different `to` a shaded strip.
 struct Guide {
     double from = 0;
     std::optional<double> to;
-    /// Placed by x and so upright; else placed by y.
-    bool on_x = true;
     std::string label;
     std::optional<Ink> ink;
 };

@@ -70,7 +70,6 @@ std::optional<Interval> fit_y_within(const Plot& plot, const Interval& x) {
         for (std::size_t i = 0; i < std::min(series.x.size(), series.y.size()); ++i) {
             if (series.x[i] < x.low || series.x[i] > x.high) continue;
             y.add(series.y[i]);
-            if (i < series.upper.size()) y.add(series.upper[i]);
         }
     }
     if (y.empty()) return std::nullopt;

@@ -42,16 +42,14 @@ Path thinned_path(const Path& path) {
 }
 
 /// The unbroken stretches of a series, on the painter.
-std::vector<Path> series_paths(const PlotFrame& frame, const Series& series, const std::vector<double>& y) {
+std::vector<Path> series_paths(const PlotFrame& frame, const Series& series) {
     std::vector<Path> paths(1);
-    const std::size_t count = std::min(series.x.size(), y.size());
-    const auto& x = series.x;
+    const std::vector<double>& x = series.x;
+    const std::vector<double>& y = series.y;
+    const std::size_t count = std::min(x.size(), y.size());
     for (std::size_t i = 0; i < count; ++i) {
         const Point p = frame.to_painter({x[i], y[i]});
-        const bool in_band =
-            series.kind != SeriesKind::band ||
-            (i < series.upper.size() && i < series.y.size() && std::isfinite(series.y[i] + series.upper[i]));
-        if (!is_placed(p) || !in_band) {
+        if (!is_placed(p)) {
             if (!paths.back().empty()) paths.emplace_back();
         } else if (series.kind == SeriesKind::step) {
             const double left = i > 0 ? (x[i - 1] + x[i]) / 2 : x[i] - bin_width(series) / 2;
@@ -127,7 +125,7 @@ double zero_level(const PlotFrame& frame) {
 
 void paint_lines(Painter& painter, const PlotFrame& frame, const Series& series, const Stroke& stroke) {
     const Box reach = frame.area.grown(2 * stroke.width);
-    for (const Path& path : series_paths(frame, series, series.y)) {
+    for (const Path& path : series_paths(frame, series)) {
         if (series.filled) {
             Path outline = path;
             outline.emplace_back(path.back().x, zero_level(frame));
@@ -135,15 +133,6 @@ void paint_lines(Painter& painter, const PlotFrame& frame, const Series& series,
             fill_clipped(painter, outline, reach, stroke.ink.faded(shade_opacity));
         }
         stroke_clipped(painter, path, reach, stroke);
-    }
-}
-
-void paint_band(Painter& painter, const PlotFrame& frame, const Series& series, Ink ink) {
-    const std::vector<Path> lower = series_paths(frame, series, series.y);
-    std::vector<Path> upper = series_paths(frame, series, series.upper);
-    for (std::size_t i = 0; i < std::min(lower.size(), upper.size()); ++i) {
-        upper[i].insert(upper[i].end(), lower[i].rbegin(), lower[i].rend());
-        fill_clipped(painter, upper[i], frame.area, ink.faded(shade_opacity));
     }
 }
 
@@ -208,8 +197,6 @@ void paint_series(Painter& painter, const PlotFrame& frame, const Series& series
         paint_markers(painter, frame, series, ink, style);
     } else if (series.kind == SeriesKind::bars) {
         paint_bars(painter, frame, series, ink);
-    } else if (series.kind == SeriesKind::band) {
-        paint_band(painter, frame, series, ink);
     } else {
         paint_lines(painter, frame, series, series_stroke(series, ink, style));
     }
@@ -219,9 +206,8 @@ void paint_swatch(Painter& painter, const Box& box, const Series& series, Ink in
     const Point centre = box.centre();
     if (series.kind == SeriesKind::markers) {
         painter.fill_circle(centre, marker_radius(series, style), ink);
-    } else if (series.kind == SeriesKind::bars || series.kind == SeriesKind::band) {
-        painter.fill_box(Box{centre.x, centre.y}.grown(style.font_size * 0.38),
-                         series.kind == SeriesKind::band ? ink.faded(2 * shade_opacity) : ink);
+    } else if (series.kind == SeriesKind::bars) {
+        painter.fill_box(Box{centre.x, centre.y}.grown(style.font_size * 0.38), ink);
     } else {
         painter.line({box.x, centre.y}, {box.right(), centre.y}, series_stroke(series, ink, style));
     }

@@ -106,9 +106,7 @@ void show_plot_readout(figure::Painter& painter, const figure::Plot& plot, const
         if (frame.area.contains(dot)) painter.fill_circle(dot, style.font_size / 4, ink);
         label(row.name, IM_COL32(ink.r, ink.g, ink.b, 255));
         ImGui::SameLine(column);
-        const std::string upper =
-            row.point < series.upper.size() ? " to " + y_text(series.upper[row.point]) : "";
-        label(y_text(series.y[row.point]) + upper);
+        label(y_text(series.y[row.point]));
     }
     ImGui::EndTooltip();
 }

@@ -76,10 +76,10 @@ TEST(Plot, WritesOnlyFiniteCoordinatesWhateverTheData) {
     const std::vector<std::vector<double>> awkward{
         {}, {5}, {2, 2, 2}, {NAN, INFINITY, 1}, {-1e308, 0, 1e308}, {0, 5e-324}};
     for (const SeriesKind kind :
-         {SeriesKind::line, SeriesKind::step, SeriesKind::markers, SeriesKind::bars, SeriesKind::band}) {
+         {SeriesKind::line, SeriesKind::step, SeriesKind::markers, SeriesKind::bars}) {
         for (const AxisScale scale : {AxisScale::linear, AxisScale::log, AxisScale::date}) {
             for (const std::vector<double>& values : awkward) {
-                const Series series{.kind = kind, .x = values, .y = values, .upper = values, .filled = true};
+                const Series series{.kind = kind, .x = values, .y = values, .filled = true};
                 const std::string svg = render_svg(
                     plot_canvas({.x = {.scale = scale}, .y = {.scale = scale}, .series = {series}}));
                 EXPECT_TRUE(svg.find("nan") == std::string::npos && svg.find("inf") == std::string::npos)
