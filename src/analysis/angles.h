@@ -47,6 +47,10 @@ struct Tensor {
     [[nodiscard]] double coherence() const {
         return energy() == 0 ? 0 : std::sqrt((yy - xx) * (yy - xx) + 4 * xy * xy) / energy();
     }
+    /// The short axis of its ellipse over the long one: the root of the ratio of the eigenvalues.
+    [[nodiscard]] double axis_ratio() const {
+        return std::sqrt(std::fmax(1 - coherence(), 0) / (1 + coherence()));
+    }
 };
 
 }  // namespace tensorscope::analysis

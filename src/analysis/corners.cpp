@@ -3,7 +3,6 @@
 #include <glm/geometric.hpp>
 #include <map>
 
-#include "analysis/vector_field.h"
 #include "core/parallel.h"
 
 namespace tensorscope::analysis {
@@ -92,7 +91,7 @@ std::vector<Corner> find_corners(Evaluator& evaluator, const Field& field, const
                 return *kept.pixel(Index(c.position.x), Index(c.position.y)) == 0;
             });
         }
-        std::erase_if(maxima, [&](const Corner& corner) { return !in_regions(field, corner.position); });
+        std::erase_if(maxima, [&](const Corner& corner) { return !field.in_regions(corner.position); });
         candidates.insert(candidates.end(), maxima.begin(), maxima.end());
         if (candidates.size() > 2 * max_corner_candidates) keep_strongest(candidates, quality);
     }

@@ -2,6 +2,7 @@
 
 #include <glm/geometric.hpp>
 
+#include "analysis/intensity.h"
 #include "analysis/mask.h"
 #include "analysis/reduction.h"
 
@@ -27,8 +28,7 @@ void place_regions(Field& field, const Subject& subject, int level) {
         throw Error("regions and masks cannot follow the pixels through these passes");
     for (const Roi& roi : subject.rois) field.rois.push_back(mapped(roi, tensor.source_position->inverse()));
     if (!subject.mask) return;
-    const NodePtr source = source_node(subject.mask);
-    field.masks.push_back(nonzero_mask(level == 0 ? source : shrunk_node(source, level), tensor));
+    field.masks.push_back(nonzero_mask(shrunk_node(source_node(subject.mask), level), tensor));
 }
 
 void add_threshold(Evaluator& evaluator, Field& field, const Params& settings, int level, Job& job) {
@@ -85,6 +85,14 @@ Chain measured_chain(const Chain& chain) {
 
 NodePtr Field::tensor_with(double rho) const {
     return plan_with_rho(*this, rho).result();
+}
+
+bool Field::in_regions(const Point& position) const {
+    const auto holds = [&](const Roi& roi) {
+        return pixel_bounds(roi).grown(1).contains(std::llround(position.x), std::llround(position.y)) &&
+               contains(roi, position);
+    };
+    return rois.empty() || std::ranges::any_of(rois, holds);
 }
 
 Point Field::pixel_shape() const {

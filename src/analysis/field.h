@@ -63,6 +63,8 @@ struct Field {
     [[nodiscard]] const Params& tensor_params() const { return plan.chain()[tensor_pass].params; }
     /// The tensor with another window; with 0, also without any blur that follows it.
     [[nodiscard]] NodePtr tensor_with(double rho) const;
+    /// With no regions, every position is.
+    [[nodiscard]] bool in_regions(const Point& position) const;
     /// A pixel's width and height as the angles take them, the larger being 1.
     [[nodiscard]] Point pixel_shape() const;
     /// The unit step over the pixels that runs at a true orientation.

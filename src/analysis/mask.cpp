@@ -118,20 +118,6 @@ NodePtr mask_node(const NodePtr& input, const Node& target, MaskRule rule, float
                           identity);
 }
 
-struct OtsuBin {
-    double count = 0;
-    double sum = 0;
-    float low = std::numeric_limits<float>::infinity();
-    float high = -std::numeric_limits<float>::infinity();
-
-    void add(float value) {
-        count += 1;
-        sum += value;
-        low = std::min(low, value);
-        high = std::max(high, value);
-    }
-};
-
 }  // namespace
 
 NodePtr nonzero_mask(const NodePtr& image, const Node& target) {
@@ -142,51 +128,6 @@ NodePtr threshold_mask(const NodePtr& picture, const Node& target, double level,
     // A sample that equals the level in the file may have been rounded to just below it.
     const auto lowered = static_cast<float>(level - 3e-7 * std::abs(level));
     return mask_node(picture, target, keep_bright ? MaskRule::at_least : MaskRule::below, lowered);
-}
-
-float intensity(const float* pixel, const ImageInfo& info) {
-    float sum = 0;
-    float count = 0;
-    for (int c = 0; c < info.channel_count(); ++c) {
-        if (info.channels[c].is_alpha()) continue;
-        sum += pixel[c];
-        count += 1;
-    }
-    return sum / count;
-}
-
-double otsu_level(const Image& pixels, const ImageInfo& info) {
-    const auto each_intensity = [&](const auto& visit) {
-        const std::span<const float> samples = pixels.samples();
-        for (std::size_t i = 0; i < samples.size(); i += pixels.channels()) {
-            const float value = pixels.channels() == 1 ? samples[i] : intensity(&samples[i], info);
-            if (std::isfinite(value)) visit(value);
-        }
-    };
-    OtsuBin all;
-    each_intensity([&](float value) { all.add(value); });
-    if (all.low >= all.high) return all.count > 0 ? all.low : 0;
-
-    // One bin for each level of a 16-bit image, so that a hot pixel costs no resolution.
-    std::vector<OtsuBin> bins(65536);
-    const double scale = static_cast<double>(bins.size() - 1) / (double{all.high} - all.low);
-    each_intensity([&](float value) { bins[std::lrint((double{value} - all.low) * scale)].add(value); });
-    std::erase_if(bins, [](const OtsuBin& bin) { return bin.count == 0; });
-
-    double count = 0;
-    double sum = 0;
-    double best = -1;
-    double level = 0;
-    for (std::size_t i = 0; i + 1 < bins.size(); ++i) {
-        count += bins[i].count;
-        sum += bins[i].sum;
-        const double gap = sum / count - (all.sum - sum) / (all.count - count);
-        const double separation = count * (all.count - count) * gap * gap;
-        if (separation <= best) continue;
-        best = separation;
-        level = (double{bins[i].high} + bins[i + 1].low) / 2;
-    }
-    return level;
 }
 
 }  // namespace tensorscope::analysis

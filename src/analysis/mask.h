@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/image.h"
 #include "pipeline/node.h"
 
 // A mask is a node with one channel that is 1 where a pixel is kept and 0 elsewhere.
@@ -12,12 +11,5 @@ NodePtr nonzero_mask(const NodePtr& image, const Node& target);
 
 /// Keeps the pixels of `target` where the intensity of `picture` is at least `level`, or below it.
 NodePtr threshold_mask(const NodePtr& picture, const Node& target, double level, bool keep_bright);
-
-/// The mean of the channels that are not alpha.
-float intensity(const float* pixel, const ImageInfo& info);
-
-/// Otsu's threshold of the intensities of `pixels`: halfway between the two classes. With a single
-/// intensity it is that one, and with none it is 0.
-double otsu_level(const Image& pixels, const ImageInfo& info);
 
 }  // namespace tensorscope::analysis

@@ -103,18 +103,22 @@ Roi mapped(Roi roi, const Affine& map) {
     return roi;
 }
 
+Ring ellipse_ring(const Affine& map, int corners) {
+    Ring ring;
+    for (int i = 0; i < corners; ++i) {
+        const double turn = 2 * std::numbers::pi * i / corners;
+        ring.push_back(map({std::cos(turn), std::sin(turn)}));
+    }
+    return ring;
+}
+
 std::vector<Ring> outline(const Roi& roi) {
     if (roi.shape != RoiShape::ellipse) return roi.rings;
     const Affine map = ellipse_map(roi.rings[0]);
     // Enough to stay within a fiftieth of a unit of the curve.
     const double radius = std::max(glm::length(map.x_axis), glm::length(map.y_axis));
     const int corners = 4 * static_cast<int>(std::clamp(4 * std::sqrt(radius), 4.0, 128.0));
-    Ring ring;
-    for (int i = 0; i < corners; ++i) {
-        const double turn = 2 * std::numbers::pi * i / corners;
-        ring.push_back(map({std::cos(turn), std::sin(turn)}));
-    }
-    return {ring};
+    return {ellipse_ring(map, corners)};
 }
 
 bool contains(const Roi& roi, const Point& point) {

@@ -39,6 +39,8 @@ void check_roi(const Roi& roi);
 
 Roi mapped(Roi roi, const Affine& map);
 
+/// The image of the unit circle, from that of (1, 0).
+Ring ellipse_ring(const Affine& map, int corners);
 /// For drawing: an ellipse becomes a fine polygon.
 std::vector<Ring> outline(const Roi& roi);
 bool contains(const Roi& roi, const Point& point);

@@ -21,19 +21,11 @@ Area centred_grid(const Region& image, Index side) {
 
 }  // namespace
 
-bool in_regions(const Field& field, const Point& position) {
-    return field.rois.empty() || std::ranges::any_of(field.rois, [&](const Roi& roi) {
-               return pixel_bounds(roi).grown(1).contains(std::llround(position.x),
-                                                          std::llround(position.y)) &&
-                      contains(roi, position);
-           });
-}
-
 VectorField vector_field(Evaluator& evaluator, const Field& field, std::optional<double> grid, Job& job) {
     const Region image = field.tensor()->info.bounds();
     VectorField result{.grid = grid ? std::llround(*grid)
                                     : std::max<Index>(4, std::max(image.width, image.height) / 32)};
-    const Area area = centred_grid(image, std::max<Index>(result.grid, 1));
+    const Area area = centred_grid(image, result.grid);
     if (area.columns() * area.rows() > max_field_vectors) {
         throw Error("a grid of {} pixels gives more than {} vectors. Choose a larger one", result.grid,
                     max_field_vectors);
@@ -52,7 +44,7 @@ VectorField vector_field(Evaluator& evaluator, const Field& field, std::optional
         const bool passes = vector.tensor.coherence() >= field.vote.min_coherence &&
                             vector.tensor.energy() >= field.vote.min_energy &&
                             !std::isnan(vector.tensor.orientation());
-        if (passes && 10 * cells[i].averaged >= size.x * size.y && in_regions(field, vector.position)) {
+        if (passes && 10 * cells[i].averaged >= size.x * size.y && field.in_regions(vector.position)) {
             result.vectors.push_back(vector);
         }
     }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "analysis/field.h"
@@ -25,8 +24,5 @@ struct VectorField {
 /// the image. A cell is left out unless its centre lies in a region, the masks keep a tenth of it, and its
 /// tensor passes the thresholds on coherence and energy.
 VectorField vector_field(Evaluator& evaluator, const Field& field, std::optional<double> grid, Job& job);
-
-/// Whether `position` is in any of the field's regions. With none, every position is.
-bool in_regions(const Field& field, const Point& position);
 
 }  // namespace tensorscope::analysis

@@ -123,8 +123,7 @@ FieldLayer veil_layer(Evaluator& evaluator, const analysis::Field& field, const 
 FieldLayer flow_layer(Evaluator& evaluator, const analysis::Field& field, const Region& region, int level,
                       const FlowOptions& options, Job& job) {
     if (region.empty()) return {};
-    const Image tensors =
-        evaluator.read(level == 0 ? field.tensor() : shrunk_node(field.tensor(), level), region, job);
+    const Image tensors = evaluator.read(shrunk_node(field.tensor(), level), region, job);
     const Image streaks =
         analysis::flow_texture(tensors, options.zoom, options.length, field.pixel_shape(), job);
     const Region& grains = streaks.region();

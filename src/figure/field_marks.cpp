@@ -33,10 +33,9 @@ std::vector<Affine> vector_glyphs(const analysis::Field& field, const analysis::
     std::vector<Affine> glyphs;
     for (const auto& [position, tensor] : grid.vectors) {
         const double half = reach * size_of(tensor) / largest;
-        // The axes are in the ratio of the square roots of the eigenvalues.
-        const double thinness = std::sqrt(std::max(1 - tensor.coherence(), 0.0) / (1 + tensor.coherence()));
         glyphs.push_back({half * field.step_along(tensor.orientation()),
-                          half * thinness * field.step_along(tensor.orientation() + 90), position});
+                          half * tensor.axis_ratio() * field.step_along(tensor.orientation() + 90),
+                          position});
     }
     return glyphs;
 }
@@ -47,7 +46,6 @@ void paint_vectors(Painter& painter, const FieldMarks& marks, const Affine& to_p
     const auto stride = static_cast<Index>(std::ceil(em * (marks.as_ellipses ? 0.8 : 0.45) / cell));
     const double width = std::min(em / 9, cell * static_cast<double>(stride) / (marks.as_ellipses ? 16 : 10));
     const int corners = cell > 2 * em ? 32 : 16;
-    std::vector<Point> points;
     for (const Affine& glyph : marks.vectors) {
         const analysis::PixelIndex place(glyph.origin / marks.grid);
         const Affine map = to_painter.after(glyph);
@@ -55,14 +53,8 @@ void paint_vectors(Painter& painter, const FieldMarks& marks, const Affine& to_p
         if (place.x % stride != 0 || place.y % stride != 0 || half < width / 2 ||
             !box.grown(half).contains(map.origin))
             continue;
-        points = {map({-1, 0}), map({1, 0})};
-        if (marks.as_ellipses) {
-            points.clear();
-            for (int i = 0; i <= corners; ++i) {
-                const double turn = 2 * std::numbers::pi * (i % corners) / corners;
-                points.push_back(map({std::cos(turn), std::sin(turn)}));
-            }
-        }
+        std::vector<Point> points = analysis::ellipse_ring(map, marks.as_ellipses ? corners : 2);
+        if (marks.as_ellipses) points.push_back(points.front());
         haloed_line(painter, points, vector_ink, width);
     }
 }

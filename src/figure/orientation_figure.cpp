@@ -7,6 +7,7 @@
 #include "figure/figure_picture.h"
 #include "figure/legend.h"
 #include "figure/orientation_plots.h"
+#include "figure/statistics_text.h"
 
 namespace tensorscope::figure {
 namespace {

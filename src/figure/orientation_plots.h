@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <string>
 
 #include "analysis/scale_scan.h"
 #include "analysis/self_check.h"
@@ -30,14 +29,5 @@ void paint_rose(Painter& painter, const Distributions& shown, const Box& box, co
 /// The suggestion is also given in the unit of `pixel_size`, if there is one.
 Plot scale_plot(const analysis::ScaleScan& scan, const std::optional<PixelSize>& pixel_size);
 Plot self_check_plot(const analysis::SelfCheck& check);
-
-/// With a true minus sign, and a dash for what is undefined.
-std::string fixed_text(double value, int decimals, std::string_view unit = {});
-/// The region's name, or words for the whole image.
-std::string region_label(const std::string& name);
-std::string mean_text(const analysis::RegionStatistics& region);
-std::string order_text(const analysis::RegionStatistics& region);
-/// Its angle, spread and share.
-std::string peak_text(const analysis::Peak& peak);
 
 }  // namespace tensorscope::figure

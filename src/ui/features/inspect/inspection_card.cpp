@@ -145,12 +145,13 @@ void draw_card_detail(const analysis::Inspection& at, const analysis::TensorAtPi
     const figure::Stroke faint{ink_of(theme().faint).faded(0.5)};
     painter.stroke_circle(box.centre(), radius, faint);
     painter.line(box.centre() - Point(radius, 0), box.centre() + Point(radius, 0), faint);
-    std::vector<Point> outline = tensor_ellipse(tensor);
+    analysis::Ring outline = tensor_ellipse(tensor);
     if (outline.empty()) {
         draw_text({box.x, box.y, box.width, box.height * 0.75},
                   std::isnan(tensor.energy()) ? "no data" : "flat", theme().muted, figure::Align::middle);
     } else {
         for (Point& p : outline) p = box.centre() + p * radius;
+        outline.push_back(outline.front());
         painter.polyline(outline, {ink_of(theme().accent), px(2)});
         if (tensor.coherence() > 0)
             painter.line(outline[0], outline[outline.size() / 2], {ink_of(theme().text), px(1)});

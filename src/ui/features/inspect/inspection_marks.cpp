@@ -8,26 +8,19 @@
 namespace tensorscope::ui {
 namespace {
 
-/// The image of the unit circle.
-std::vector<Point> outline_of_circle(const Affine& map) {
-    constexpr int steps = 48;
-    std::vector<Point> points(steps + 1);
-    for (int i = 0; i <= steps; ++i) {
-        const double turn = 2 * std::numbers::pi * (i % steps) / steps;
-        points[i] = map({std::cos(turn), std::sin(turn)});
-    }
-    return points;
+analysis::Ring outline_of_circle(const Affine& map) {
+    return analysis::ellipse_ring(map, 48);
 }
 
-std::vector<Point> outline_of_pixels(const Region& region) {
-    const Point low = Point(region.x, region.y) - 0.5;
-    const Point high = low + Point(region.width, region.height);
-    return {low, {high.x, low.y}, high, {low.x, high.y}, low};
+analysis::Ring outline_of_pixels(const Region& region) {
+    return analysis::framed_roi("", analysis::RoiShape::rectangle, region).rings[0];
 }
 
 /// Light on dark, to show on any image.
-void trace_inspection_mark(const ViewContext& view, std::vector<Point> points, const Affine& to_screen,
+void trace_inspection_mark(const ViewContext& view, analysis::Ring points, const Affine& to_screen,
                            bool strong) {
+    if (points.empty()) return;
+    points.push_back(points.front());
     for (Point& p : points) p = to_screen(p);
     ImGuiPainter painter(&view.list);
     painter.polyline(points, {figure::Ink{0, 0, 0, 150}, px(strong ? 4 : 3)});
@@ -37,13 +30,12 @@ void trace_inspection_mark(const ViewContext& view, std::vector<Point> points, c
 
 }  // namespace
 
-std::vector<Point> tensor_ellipse(const analysis::Tensor& tensor) {
+analysis::Ring tensor_ellipse(const analysis::Tensor& tensor) {
     const double coherence = tensor.coherence();
     if (!(tensor.energy() > 0) || !std::isfinite(coherence)) return {};
     const double turn = coherence > 0 ? tensor.orientation() / analysis::degrees_per_radian : 0;
     const Point along{std::cos(turn), -std::sin(turn)};
-    return outline_of_circle(
-        {along, Point{-along.y, along.x} * std::sqrt(std::max(1 - coherence, 0.0) / (1 + coherence))});
+    return outline_of_circle({along, Point{-along.y, along.x} * tensor.axis_ratio()});
 }
 
 void draw_inspection_marks(const ViewContext& view, const analysis::Inspection& inspection) {

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <vector>
-
 #include "analysis/inspection.h"
+#include "analysis/roi.h"
 #include "ui/view/viewport.h"
 
 namespace tensorscope::ui {
 
-/// The closed outline of a tensor's ellipse about (0, 0), with y down. Its long half-axis is 1 and runs along
+/// The outline of a tensor's ellipse about (0, 0), with y down. Its long half-axis is 1 and runs along
 /// the fibre, and the axes are as the square roots of the eigenvalues. Empty where the image is flat.
-std::vector<Point> tensor_ellipse(const analysis::Tensor& tensor);
+analysis::Ring tensor_ellipse(const analysis::Tensor& tensor);
 
 /// Over the image: the taps, the kernel's reach or the ellipse.
 void draw_inspection_marks(const ViewContext& view, const analysis::Inspection& inspection);

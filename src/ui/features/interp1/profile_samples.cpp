@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/channel_statistics.h"
 #include "figure/legend.h"
 
 namespace tensorscope::ui {
@@ -14,8 +15,7 @@ constexpr int most_profile_channels = 8;
 double between_pixels(float a, float b, double share, ChannelRole role) {
     if (share == 0) return a;
     if (role != ChannelRole::angle) return (1 - share) * a + share * b;
-    const double angle = std::remainder(a + share * std::remainder(double{b} - a, 180), 180);
-    return angle == -90 ? 90 : angle;
+    return analysis::wrap_orientation(a + share * std::remainder(double{b} - a, 180));
 }
 
 Region pixels_around(const Point& a, const Point& b, const Region& bounds) {
@@ -66,8 +66,9 @@ io::Table sample_profile(Evaluator& evaluator, const NodePtr& node, const Profil
         table.x.values.push_back(length * step / steps);
         for (std::size_t i = 0; i < table.series.size(); ++i) {
             // Through float32, which turns a normalised sample back into the file's whole number.
-            table.series[i].values.push_back(static_cast<float>(
-                between_pixels(first[i], second[i], share, info.channels[i].role) * info.file_scale));
+            table.series[i].values.push_back(
+                static_cast<float>(between_pixels(first[i], second[i], share, info.channels[i].role) *
+                                   analysis::file_scale_of(info, static_cast<int>(i))));
         }
     }
     if (table.x.values.size() < 2) throw Error("the line must cross at least two pixels of the image");

@@ -5,6 +5,7 @@
 #include "figure/display.h"
 #include "figure/field_marks.h"
 #include "figure/orientation_plots.h"
+#include "figure/statistics_text.h"
 #include "ui/imgui_painter.h"
 #include "ui/widgets/widgets.h"
 

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "figure/orientation_plots.h"
+#include "figure/statistics_text.h"
 #include "ui/features/orientation/measure_actions.h"
 #include "ui/services/actions.h"
 #include "ui/widgets/widgets.h"

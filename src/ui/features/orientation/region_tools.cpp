@@ -6,7 +6,7 @@
 #include <glm/geometric.hpp>
 
 #include "figure/field_marks.h"
-#include "figure/orientation_plots.h"
+#include "figure/statistics_text.h"
 #include "ui/imgui_painter.h"
 #include "ui/services/notices.h"
 #include "ui/view/view.h"

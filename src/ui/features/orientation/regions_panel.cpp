@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/mask.h"
+#include "analysis/intensity.h"
 #include "core/text.h"
 #include "figure/field_marks.h"
 #include "figure/legend.h"
@@ -20,16 +20,6 @@ namespace tensorscope::ui {
 namespace {
 
 constexpr std::size_t most_listed_regions = 5;
-
-Interval intensity_range(const Image& pixels, const ImageInfo& info) {
-    Interval range{analysis::undefined, analysis::undefined};
-    for (std::size_t i = 0; i < pixels.samples().size(); i += pixels.channels()) {
-        const double value = analysis::intensity(&pixels.samples()[i], info) * info.file_scale;
-        if (std::isfinite(value))
-            range = {value >= range.low ? range.low : value, value <= range.high ? range.high : value};
-    }
-    return range.low < range.high ? range : Interval{0, 1};
-}
 
 /// What is left of the row, less `buttons` square buttons.
 float room_before_buttons(int buttons) {
@@ -157,9 +147,10 @@ void RegionsPanel::draw_threshold() {
         intensities_.request(
             state_.source, Priority::refine, [source = state_.source](Evaluator& evaluator, Job& job) {
                 const analysis::Field field = source->field(evaluator, job);
-                return Intensities{
-                    intensity_range(evaluator.sample(field.picture(), job), field.picture()->info),
-                    field.threshold.value()};
+                const ImageInfo& info = field.picture()->info;
+                const auto [low, high] =
+                    analysis::intensity_range(evaluator.sample(field.picture(), job), info);
+                return Intensities{{low * info.file_scale, high * info.file_scale}, field.threshold.value()};
             });
     }
     const bool automatic = settings.text("threshold") == "otsu";
