@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 #include <span>
 
@@ -14,86 +13,6 @@ namespace {
 /// An automatic range leaves this share of the samples out at each end, so that a hot pixel does not set it.
 constexpr double clipped_share = 0.001;
 constexpr Index most_ranged_pixels = 32768;
-
-Schema display_specs() {
-    constexpr double largest = std::numeric_limits<float>::max();
-    std::vector<std::string> maps = colour_map_names();
-    const std::vector<std::string> wheels(maps.begin() + static_cast<int>(ColourMap::hue), maps.end());
-    maps.insert(maps.begin(), "auto");
-    return {
-        {.key = "mode",
-         .label = "Show",
-         .type = ParamType::choice,
-         .initial = "auto",
-         .choices = {"auto", "channels", "survey"},
-         .help = "Orientation as a colour survey or as plain channels. auto is a survey until a channel is "
-                 "chosen."},
-        {.key = "channel",
-         .label = "Channel",
-         .type = ParamType::text,
-         .initial = "auto",
-         .help = "One channel by name or number, or rgb for the first three in colour."},
-        {.key = "range",
-         .label = "Range",
-         .type = ParamType::choice,
-         .initial = "auto",
-         .choices = {"auto", "extremes", "manual"},
-         .help = "auto leaves out the darkest and brightest 0.1%; extremes runs from the least value to the "
-                 "greatest."},
-        {.key = "min",
-         .label = "Minimum",
-         .initial = "0",
-         .limits = {-largest, largest},
-         .slider = {0, 1},
-         .only_when = "range=manual",
-         .help = "The value at the low end of the colour map."},
-        {.key = "max",
-         .label = "Maximum",
-         .initial = "1",
-         .limits = {-largest, largest},
-         .slider = {0, 1},
-         .only_when = "range=manual",
-         .help = "The value at the high end of the colour map."},
-        {.key = "gamma",
-         .label = "Gamma",
-         .initial = "1",
-         .limits = {0.1, 10},
-         .slider = {0.25, 4},
-         .logarithmic = true,
-         .help = "Above 1 lifts the dark values. It changes the picture, never the data."},
-        {.key = "map",
-         .label = "Colour map",
-         .type = ParamType::choice,
-         .initial = "auto",
-         .choices = maps,
-         .help = "ember, ocean and ice are perceptual; blue_red and aurora diverge from zero; the rest are "
-                 "cyclic."},
-        {.key = "invert",
-         .label = "Invert",
-         .type = ParamType::flag,
-         .initial = "off",
-         .help = "Runs the colour map backwards."},
-        {.key = "wheel",
-         .label = "Colour wheel",
-         .type = ParamType::choice,
-         .initial = "hue",
-         .choices = wheels,
-         .help = "The colours of angles: hue as in OrientationJ, spectrum of even lightness, or the "
-                 "colour-blind-safe dusk."},
-        {.key = "saturation",
-         .label = "Saturation",
-         .type = ParamType::choice,
-         .initial = "coherence",
-         .choices = {"coherence", "energy", "constant"},
-         .help = "What drives a survey's saturation."},
-        {.key = "brightness",
-         .label = "Brightness",
-         .type = ParamType::choice,
-         .initial = "image",
-         .choices = {"coherence", "energy", "constant", "image"},
-         .help = "What drives a survey's brightness."},
-    };
-}
 
 /// The span of the finite samples of some channels, less `clipped` of them at each end.
 std::optional<Interval> sampled_span(const Image* sample, std::span<const int> channels, double clipped) {
@@ -212,15 +131,6 @@ void resolve_mapped(Display& display, const Params& settings, const Sampled& ima
 }
 
 }  // namespace
-
-SchemaPtr display_schema() {
-    static const SchemaPtr schema = make_schema(display_specs());
-    return schema;
-}
-
-ColourMap chosen_wheel(const Params& settings) {
-    return static_cast<ColourMap>(static_cast<int>(ColourMap::hue) + settings.choice_index("wheel"));
-}
 
 bool shows_picture(const Params& settings, const ImageInfo& info) {
     return shows_survey(settings, info) && settings.choice<SurveyDriver>("brightness") == SurveyDriver::image;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "core/image.h"
 #include "core/image_info.h"
 #include "core/params.h"
@@ -14,6 +15,13 @@ namespace tensorscope::figure {
 /// How numbers become colours. Keys: mode, channel, range, min, max, gamma, map, invert, wheel, saturation
 /// and brightness. `min` and `max` are samples, not the file's own numbers.
 SchemaPtr display_schema();
+
+/// An end that is beyond any sample becomes the furthest that one can be.
+void set_manual_range(Params& settings, const Interval& range);
+/// Shows that channel of such an image alone, or with nothing leaves the choice open again.
+void choose_channel(Params& settings, const ImageInfo& info, std::optional<int> channel);
+
+inline constexpr Rgba8 no_data_colour{122, 58, 110, 255};
 
 /// What drives the saturation or the brightness of a colour survey.
 enum class SurveyDriver { coherence, energy, constant, image };
@@ -39,6 +47,7 @@ struct Display {
     double gamma = 1;
     ColourMap map = ColourMap::grey;
     bool invert = false;
+    Rgba8 no_data = no_data_colour;
 
     SurveyDriver saturation = SurveyDriver::coherence;
     SurveyDriver brightness = SurveyDriver::image;
@@ -80,9 +89,6 @@ bool needs_sample(const Params& settings, const ImageInfo& info);
 /// `picture` is needed where `shows_picture` holds. A channel that the image lacks is chosen automatically,
 /// since one set of settings serves every stage of a chain.
 Display resolve_display(const Params& settings, const Sampled& image, const Sampled& picture = {});
-
-/// The colour of "no data".
-inline constexpr Rgba8 no_data_colour{122, 58, 110, 255};
 
 /// The colours of `pixels`, row by row. `picture` covers the same region, and is read if `needs_picture`.
 std::vector<Rgba8> render_display(const Display& display, const Image& pixels,

@@ -166,9 +166,10 @@ private:
     }
 
     void finish(Rgba8* out) {
+        const int no_data = std::bit_cast<int>(display_.no_data);
         for (Index x = 0; x < count_; ++x) {
             const int colour = (colours_[x] & 0xffffff) | nearest_whole(255 * alpha_[x]) << 24;
-            colours_[x] = missing_[x] != 0 ? std::bit_cast<int>(no_data_colour) : colour;
+            colours_[x] = missing_[x] != 0 ? no_data : colour;
         }
         std::memcpy(static_cast<void*>(out), colours_.data(), count_ * sizeof(Rgba8));
     }

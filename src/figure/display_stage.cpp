@@ -17,6 +17,12 @@ Plan picture_plan(const Plan& plan, std::size_t stage) {
     return {plan.stage(0), std::move(chain)};
 }
 
+Bitmap bitmap_of(const Region& region, const std::vector<Rgba8>& colours) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(colours.data());
+    return {
+        static_cast<int>(region.width), static_cast<int>(region.height), {bytes, bytes + 4 * colours.size()}};
+}
+
 ShownStage::ShownStage(Evaluator& evaluator, const Plan& plan, std::size_t stage, const Params& settings,
                        Job& job)
     : node_(plan.stage(stage)) {
@@ -33,7 +39,7 @@ ShownStage::ShownStage(Evaluator& evaluator, const Plan& plan, std::size_t stage
 std::vector<Rgba8> ShownStage::render(Evaluator& evaluator, const Region& region, Job& job, int level) const {
     const auto read = [&](const NodePtr& node, std::size_t step) {
         const Job::Step share(job, step, picture_ ? 2 : 1);
-        return evaluator.read(level == 0 ? node : shrunk_node(node, level), region, job);
+        return evaluator.read(shrunk_node(node, level), region, job);
     };
     const Image pixels = read(node_, 0);
     if (!picture_) return render_display(display_, pixels);

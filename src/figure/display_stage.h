@@ -4,6 +4,7 @@
 
 #include "core/job.h"
 #include "figure/display.h"
+#include "figure/painter.h"
 #include "pipeline/plan.h"
 
 namespace tensorscope {
@@ -15,6 +16,9 @@ namespace tensorscope::figure {
 /// A plan whose last stage is the picture that `stage` was computed from, pixel on pixel with it.
 Plan picture_plan(const Plan& plan, std::size_t stage);
 
+/// Those of `region`, row by row.
+Bitmap bitmap_of(const Region& region, const std::vector<Rgba8>& colours);
+
 /// One stage of a plan as the window shows it, for exports and figures.
 class ShownStage {
 public:
@@ -23,6 +27,7 @@ public:
 
     [[nodiscard]] const Display& display() const { return display_; }
     [[nodiscard]] const NodePtr& node() const { return node_; }
+    void leave_no_data_transparent() { display_.no_data = {}; }
 
     /// The colours of `region` of pyramid level `level` (see shrunk_node), row by row.
     [[nodiscard]] std::vector<Rgba8> render(Evaluator& evaluator, const Region& region, Job& job,

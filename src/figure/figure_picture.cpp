@@ -20,12 +20,10 @@ FieldLayer shown_layer(Evaluator& evaluator, const analysis::Field& field, const
     }
     const Region region = level_bounds(field.tensor()->info, level);
     FieldLayer layer = empty_layer(region, std::ldexp(1.0, level));
-    const std::vector<Rgba8> colours =
-        ShownStage(evaluator, plan, plan.last_stage(), display, job).render(evaluator, region, job, level);
-    for (std::size_t i = 0; i < colours.size(); ++i) {
-        // On paper, a place with no data is best left blank.
-        if (colours[i] != no_data_colour) std::ranges::copy(colours[i], &layer.bitmap.rgba[4 * i]);
-    }
+    ShownStage shown(evaluator, plan, plan.last_stage(), display, job);
+    // On paper, a place with no data is best left blank.
+    shown.leave_no_data_transparent();
+    layer.bitmap = bitmap_of(region, shown.render(evaluator, region, job, level));
     return layer;
 }
 

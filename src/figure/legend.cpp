@@ -10,10 +10,6 @@
 namespace tensorscope::figure {
 namespace {
 
-Ink legend_ink(const Rgba8& colour) {
-    return {colour[0], colour[1], colour[2]};
-}
-
 TextStyle legend_text(TextStyle style, Align horizontal, Align vertical) {
     style.horizontal = horizontal;
     style.vertical = vertical;
@@ -29,7 +25,7 @@ void paint_colour_ramp(Painter& painter, const Box& strip, ColourMap map, bool i
     for (int i = 0; i < steps; ++i) {
         const double level = std::pow(i / (steps - 1.0), 1 / gamma);
         painter.fill_box({strip.x + i * step, strip.y, std::min(2, steps - i) * step, strip.height},
-                         legend_ink(map_colour(map, invert ? 1 - level : level)));
+                         Ink::of(map_colour(map, invert ? 1 - level : level)));
     }
 }
 
@@ -66,7 +62,7 @@ void paint_colour_wheel(Painter& painter, const Point& centre, double radius, Co
         const double from = (i - 0.5) * step;
         const double to = from + 2 * step;
         const std::array wedge{at(to, inner), at(to, radius), at(from, radius), at(from, inner)};
-        painter.fill_polygon(wedge, legend_ink(orientation_colour(map, i * step)));
+        painter.fill_polygon(wedge, Ink::of(orientation_colour(map, i * step)));
     }
     const double outside = radius + text.size / 4;
     painter.text(at(0, outside), "0°", legend_text(text, Align::start, Align::middle));

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <array>
 #include "core/affine.h"
 #include "figure/fonts.h"
 
@@ -21,6 +22,9 @@ struct Ink {
     static constexpr Ink hex(std::uint32_t rgb) {
         return {static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8),
                 static_cast<std::uint8_t>(rgb)};
+    }
+    static constexpr Ink of(const std::array<std::uint8_t, 4>& rgba) {
+        return {rgba[0], rgba[1], rgba[2], rgba[3]};
     }
     [[nodiscard]] constexpr Ink faded(double opacity) const {
         return {r, g, b, static_cast<std::uint8_t>(a * opacity)};

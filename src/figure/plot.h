@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include "core/params.h"
 #include "figure/canvas.h"
 #include "figure/painter.h"
@@ -91,6 +92,8 @@ struct PlotStyle {
 /// For paper, and for dark windows. Both palettes are safe for the common kinds of colour blindness.
 PlotStyle light_plot_style();
 PlotStyle dark_plot_style();
+/// For the curves of a red, a green and a blue channel, in either style.
+inline constexpr std::array rgb_inks{Ink::hex(0xe5534b), Ink::hex(0x3fa34d), Ink::hex(0x4184e4)};
 
 /// The part of the data that is shown.
 struct PlotRange {

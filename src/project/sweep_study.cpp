@@ -77,10 +77,7 @@ Params shared_display(Evaluator& evaluator, const SweepStudy& study, Job& job) {
             figure::ShownStage(evaluator, plan, plan.last_stage(), settings, job).display().range;
         range = {std::min(range.low, own.low), std::max(range.high, own.high)};
     }
-    if (range.low > range.high) return settings;
-    settings.set("range", "manual");
-    settings.set("min", range.low);
-    settings.set("max", range.high);
+    if (range.low <= range.high) figure::set_manual_range(settings, range);
     return settings;
 }
 
@@ -93,11 +90,7 @@ figure::Bitmap render_sweep_cell(Evaluator& evaluator, const SweepStudy& study, 
     const Region region{full.x >> level, full.y >> level, std::max<Index>(full.width >> level, 1),
                         std::max<Index>(full.height >> level, 1)};
     const figure::ShownStage shown(evaluator, plan, plan.last_stage(), display, job);
-    figure::Bitmap bitmap{static_cast<int>(region.width), static_cast<int>(region.height)};
-    const std::vector<figure::Rgba8> colours = shown.render(evaluator, region, job, level);
-    const auto* bytes = reinterpret_cast<const std::uint8_t*>(colours.data());
-    bitmap.rgba.assign(bytes, bytes + 4 * colours.size());
-    return bitmap;
+    return figure::bitmap_of(region, shown.render(evaluator, region, job, level));
 }
 
 }  // namespace tensorscope::project

@@ -23,9 +23,7 @@ void share_display_range(Shown& reference, const Shown& result, const figure::Di
     const ImageInfo& b = result.node()->info;
     const bool alike = a.content == b.content && a.channels == b.channels && a.file_scale == b.file_scale;
     if (!alike || !(reference.display == result.display) || display.is_angle) return;
-    reference.display.set("range", "manual");
-    reference.display.set("min", display.range.low);
-    reference.display.set("max", display.range.high);
+    figure::set_manual_range(reference.display, display.range);
 }
 
 }  // namespace

@@ -61,9 +61,7 @@ std::optional<Shown> LiveComparison::picture() const {
     // A few large errors, as at a border, must not leave all the others black.
     const double end =
         (has_scale ? std::min(found->largest, 5 * found->rmse()) : 1) / settings.number("amplify");
-    shown.display.set("range", "manual");
-    shown.display.set("min", kind == "signed" ? -end : 0);
-    shown.display.set("max", end);
+    figure::set_manual_range(shown.display, {kind == "signed" ? -end : 0, end});
     return shown;
 }
 

@@ -10,6 +10,7 @@
 #include "ui/services/notices.h"
 #include "ui/services/workspace.h"
 #include "ui/view/view.h"
+#include "ui/widgets/number_slider.h"
 #include "ui/widgets/param_editor.h"
 #include "ui/widgets/widgets.h"
 
@@ -57,17 +58,8 @@ private:
     }
 
     void show_channel(int channel) {
-        const bool survey = info()->content == Content::orientation;
-        const std::vector<Channel>& channels = info()->channels;
-        const bool named =
-            channel >= 0 && std::ranges::count(channels, channels[channel].name, &Channel::name) == 1;
-        settings().reset("mode");
-        settings().set("channel", channel < 0 ? (survey ? "auto" : "rgb")
-                                  : named     ? channels[channel].name
-                                              : std::to_string(channel));
-        // These channels are different quantities, so one's range says nothing of the next's.
-        if (info()->content != Content::picture && settings().text("range") == "manual")
-            settings().reset("range");
+        figure::choose_channel(settings(), *info(), channel < 0 ? std::nullopt : std::optional(channel));
+        if (channel < 0 && info()->content != Content::orientation) settings().set("channel", "rgb");
     }
 
     void next_channel() {
@@ -132,7 +124,8 @@ private:
 
     void draw_range_rows() {
         const Interval shown = display().range;
-        if (edit_param(settings(), "range") && settings().text("range") == "manual") set_range(shown);
+        if (edit_param(settings(), "range") && settings().text("range") == "manual")
+            figure::set_manual_range(settings(), shown);
         const bool manual = settings().text("range") == "manual";
         const double scale = display().file_scale;
         Interval range = manual ? Interval{settings().number("min"), settings().number("max")} : shown;
@@ -145,34 +138,22 @@ private:
         }
         const bool low_changed = draw_range_end("min", range.low, scale);
         if (draw_range_end("max", range.high, scale) || low_changed)
-            services_.notices.guard([&] { set_range(range); });
+            figure::set_manual_range(settings(), range);
     }
 
     bool draw_range_end(const std::string& key, double& sample, double scale) {
         const std::string help = settings().spec(key).help +
                                  " It is in the file's own numbers, and setting it makes the range manual.";
         row_label(settings().spec(key).label, help, settings().applies(key));
-        double value = sample * scale;
-        bool changed = slider(key, value, {track_}, help, ImGui::GetContentRegionAvail().x - px(64));
-        ImGui::SameLine(0, px(4));
-        const Scope scope(key);
-        std::string text = figure::short_number(value, std::abs(value) < 0.01 ? 2 : 4);
-        if (text_field("value", text, help)) {
-            const std::optional<double> typed = parse_number(trim(text));
-            changed = typed && std::isfinite(*typed);
-            if (!changed) services_.notices.warn("'" + text + "' is not a number.");
-            value = typed.value_or(value);
-        }
-        if (changed) sample = value / scale;
-        return changed;
-    }
-
-    void set_range(const Interval& range) {
-        Params changed = settings();
-        changed.set("range", "manual");
-        changed.set("min", range.low);
-        changed.set("max", range.high);
-        settings() = changed;
+        const double value = sample * scale;
+        const std::optional<std::string> given = slider_with_field(
+            key, value, figure::short_number(value, std::abs(value) < 0.01 ? 2 : 4), {track_}, help);
+        if (!given) return false;
+        const double wanted = parse_number(*given).value_or(NAN) / scale;
+        const bool is_valid = std::abs(wanted) <= settings().spec(key).limits.high;
+        if (is_valid) sample = wanted;
+        if (!is_valid) services_.notices.warn("'" + *given + "' is not a number that a sample can have.");
+        return is_valid;
     }
 
     Services& services_;

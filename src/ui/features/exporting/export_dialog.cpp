@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "figure/canvas.h"
 #include "figure/display_stage.h"
@@ -52,11 +51,7 @@ figure::Bitmap render_for_clipboard(const Shown& shown, Evaluator& evaluator, Jo
     int level = 0;
     while ((stage.node()->info.bounds().area() >> 2 * level) > most_copied_pixels) ++level;
     const Region region = shrunk_node(stage.node(), level)->info.bounds();
-    const std::vector<figure::Rgba8> colours = stage.render(evaluator, region, job, level);
-    figure::Bitmap bitmap{static_cast<int>(region.width), static_cast<int>(region.height),
-                          std::vector<std::uint8_t>(4 * colours.size())};
-    std::memcpy(bitmap.rgba.data(), colours.data(), bitmap.rgba.size());
-    return bitmap;
+    return figure::bitmap_of(region, stage.render(evaluator, region, job, level));
 }
 
 /// The ways in which a result leaves the window: files, screenshots and the clipboard.

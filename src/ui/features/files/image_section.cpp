@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <tuple>
 
+#include <cmath>
 #include "core/text.h"
 #include "figure/legend.h"
 #include "io/pixel_size.h"
 #include "ui/services/notices.h"
 #include "ui/services/workspace.h"
+#include "ui/widgets/number_slider.h"
 #include "ui/widgets/param_editor.h"
 #include "ui/widgets/widgets.h"
 
@@ -55,27 +57,25 @@ void draw_pixel_size(Params& open, const ImageInfo& info, Notices& notices) {
 }
 
 /// `shown` is where the loaded plane lies on this axis, which serves until the user has chosen a place.
-bool draw_stack_axis(Params& plane, const char* key, const char* name, Index count, Index shown) {
+bool draw_stack_axis(Params& plane, const char* key, const char* name, Index count, Index shown,
+                     Notices& notices) {
     if (count < 2) return false;
     const std::string help = fmt::format("From 0 to {}, counted as on the command line", count - 1);
     const auto last = static_cast<double>(count - 1);
-    double place = plane.optional_number(key).value_or(static_cast<double>(shown));
+    const double place = plane.optional_number(key).value_or(static_cast<double>(shown));
     row_label(name, help);
-    bool changed =
-        slider(key, place, {{0, last}, false, true}, help, ImGui::GetContentRegionAvail().x - px(48));
-    ImGui::SameLine(0, px(4));
-    const Scope scope(key);
-    std::string text = format_number(place);
-    if (text_field("value", text, help)) {
-        const auto typed = parse_integer(trim(text));
-        changed = typed.has_value();
-        place = std::clamp(static_cast<double>(typed.value_or(0)), 0.0, last);
+    const auto given = slider_with_field(key, place, format_number(place), {{0, last}, false, true}, help);
+    if (!given) return false;
+    const double wanted = parse_number(*given).value_or(NAN);
+    if (wanted != std::floor(wanted)) {
+        notices.warn(fmt::format("{}: '{}' is not a whole number.", name, *given));
+        return false;
     }
-    if (changed) plane.set(key, place);
-    return changed;
+    plane.set(key, std::clamp(wanted, 0.0, last));
+    return true;
 }
 
-void draw_stack_controls(Params& choice, const LoadedImage& image) {
+void draw_stack_controls(Params& choice, const LoadedImage& image, Notices& notices) {
     const io::StackShape& stack = image.file->facts().stack;
     const io::StackPosition shown = stack.position_of(image.plane.page);
     // A page named by number becomes the same place on each axis as soon as one of them is moved.
@@ -86,14 +86,14 @@ void draw_stack_controls(Params& choice, const LoadedImage& image) {
         if (stack.slices > 1) plane.set("z", static_cast<double>(shown.z));
         if (stack.frames > 1) plane.set("time", static_cast<double>(shown.time));
     }
-    bool changed = draw_stack_axis(plane, "channel", "Channel", stack.channels, shown.channel);
+    bool changed = draw_stack_axis(plane, "channel", "Channel", stack.channels, shown.channel, notices);
     if (shown.channel < std::ssize(stack.channel_names) && stack.channels > 1)
         draw_image_fact("Name", stack.channel_names[shown.channel]);
     if (plane.is_default("projection")) {
         changed |= draw_stack_axis(plane, "z", stack.page_count() == stack.slices ? "Page" : "Z",
-                                   stack.slices, shown.z);
+                                   stack.slices, shown.z, notices);
     }
-    changed |= draw_stack_axis(plane, "time", "Time", stack.frames, shown.time);
+    changed |= draw_stack_axis(plane, "time", "Time", stack.frames, shown.time, notices);
     if (stack.slices > 1 && edit_param(plane, "projection")) {
         plane.reset("z");
         changed = true;
@@ -111,7 +111,7 @@ void draw_image_section(Workspace& workspace, Notices& notices) {
         draw_image_facts(*image);
         draw_pixel_size(entry->open, image->source->info(), notices);
         if (image->entry.path == entry->path && image->entry.open == entry->open)
-            draw_stack_controls(entry->plane, *image);
+            draw_stack_controls(entry->plane, *image, notices);
         report_number("page", static_cast<double>(image->plane.page));
     } else if (!entry->plane.to_string().empty() &&
                button("First plane", "Forget the page, channel, Z and time chosen")) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "figure/display.h"
+#include "figure/display_stage.h"
 #include "ui/services/jobs.h"
 
 namespace tensorscope::ui {
@@ -36,12 +36,9 @@ figure::Bitmap make_thumbnail(const project::ImageEntry& entry, Job& job) {
             small.row(y)[i] = sum / static_cast<float>(span);
         }
     }
-    figure::Bitmap bitmap{thumbnail_side, thumbnail_side};
     const figure::Display display =
         figure::resolve_display(Params(figure::display_schema()), {&info, &small});
-    for (const figure::Rgba8& colour : figure::render_display(display, small))
-        bitmap.rgba.insert(bitmap.rgba.end(), colour.begin(), colour.end());
-    return bitmap;
+    return figure::bitmap_of(small.region(), figure::render_display(display, small));
 }
 
 }  // namespace

@@ -96,8 +96,6 @@ private:
     }
 
     [[nodiscard]] figure::Plot make_plot(const ValueSurvey& survey, const figure::Display& display) const {
-        constexpr std::array inks{figure::Ink::hex(0xf0605a), figure::Ink::hex(0x45b86a),
-                                  figure::Ink::hex(0x5a96ff)};
         const bool rgb = display.kind == figure::Display::Kind::rgb;
         const bool log = services_.preferences.flag(log_counts_key, false);
         figure::Plot plot{.x = {.label = rgb || survey.info.channel_count() == 1 ? "value" : display.label,
@@ -113,7 +111,7 @@ private:
             figure::Series& series = plot.series.emplace_back(
                 histogram_series(histogram, plot_.zoom() ? plot_.zoom()->x : histogram.span()));
             series.name = survey.info.channels[channel].name;
-            if (rgb) series.ink = inks[i];
+            if (rgb) series.ink = figure::rgb_inks[i];
             if (log) std::ranges::replace(series.y, 0.0, 0.1);
         }
         return plot;
@@ -165,10 +163,7 @@ private:
         const double gap = (axis.high - axis.low) / 500;
         const double value = std::clamp(plot_.pointer().x, axis.low, axis.high);
         ends[*held_] = held_ == 0 ? std::min(value, ends[1] - gap) : std::max(value, ends[0] + gap);
-        const Interval limits = settings().spec("min").limits;
-        settings().set("range", "manual");
-        settings().set("min", std::clamp(ends[0] / scale, limits.low, limits.high));
-        settings().set("max", std::clamp(ends[1] / scale, limits.low, limits.high));
+        figure::set_manual_range(settings(), {ends[0] / scale, ends[1] / scale});
     }
 
     void draw_handle(std::size_t end, double value, bool lit) const {
@@ -206,9 +201,8 @@ private:
             draw_number_table(table, count > 1 ? "Click to show this channel alone, and again for all"
                                                : "In the file's own numbers");
         if (!row || count == 1) return;
-        settings().reset("mode");
-        settings().set("channel", row == table.selected ? "auto" : std::to_string(*row));
-        if (survey.info.content != Content::picture) settings().reset("range");
+        figure::choose_channel(settings(), survey.info,
+                               row == table.selected ? std::nullopt : std::optional(static_cast<int>(*row)));
         plot_.fit();
     }
 

@@ -131,10 +131,9 @@ figure::Plot ProfilePanel::plot() const {
                       .y = {channel_ ? table.series[*channel_].name : "value"},
                       .series = curves_.curves()};
     for (figure::Series& series : plot.series) {
-        constexpr std::array primaries{0xe5534bU, 0x3fa34dU, 0x4184e4U};
         if (const std::size_t at = std::string_view("RGB").find(series.name);
             series.name.size() == 1 && at != std::string_view::npos) {
-            series.ink = figure::Ink::hex(primaries[at]);
+            series.ink = figure::rgb_inks[at];
         }
         series.weight *= 0.75;
     }

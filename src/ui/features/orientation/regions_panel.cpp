@@ -13,6 +13,7 @@
 #include "ui/services/layout.h"
 #include "ui/services/notices.h"
 #include "ui/view/view.h"
+#include "ui/widgets/number_slider.h"
 #include "ui/widgets/param_editor.h"
 #include "ui/widgets/widgets.h"
 
@@ -162,21 +163,16 @@ void RegionsPanel::draw_threshold() {
         settings.set("threshold", "otsu");
     }
 
-    double level = automatic ? known.threshold : settings.number("level");
+    const double level = automatic ? known.threshold : settings.number("level");
     const std::string& help = settings.spec("level").help;
     row_label("Level", help, !automatic);
-    const float field_width = px(60);
-    const auto set_level = [&](const std::string& text) {
+    if (const auto given =
+            slider_with_field("level", level, figure::short_number(level), {known.range}, help)) {
         state_.services.notices.guard([&] {
-            settings.set("level", text);
+            settings.set("level", *given);
             settings.set("threshold", "manual");
         });
-    };
-    const float track = ImGui::GetContentRegionAvail().x - field_width - px(4);
-    if (slider("level", level, {known.range}, help, track)) set_level(format_number(level));
-    ImGui::SameLine(0, px(4));
-    if (std::string text = figure::short_number(level); text_field("level/value", text, help, field_width))
-        set_level(text);
+    }
     edit_param(settings, "keep");
     edit_param(settings, "mask_blur");
 }

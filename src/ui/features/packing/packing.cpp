@@ -74,11 +74,6 @@ std::string half_loss_text(const analysis::InspectedTensor& tensor) {
     return text;
 }
 
-figure::Ink mapped_ink(figure::ColourMap map, double position) {
-    const figure::Rgba8 colour = figure::map_colour(map, position);
-    return {colour[0], colour[1], colour[2]};
-}
-
 /// A tensor beside the three textures that TensorFlow.js can keep it in.
 class Packing final : public Feature {
 public:
@@ -184,7 +179,8 @@ private:
         }
         if (!std::isfinite(value)) return figure::Ink::hex(0xd02fb4);
         const auto [low, high] = tensor().range;
-        return mapped_ink(figure::ColourMap::ocean, high > low ? (value - low) / (high - low) : 0.5);
+        return figure::Ink::of(
+            figure::map_colour(figure::ColourMap::ocean, high > low ? (value - low) / (high - low) : 0.5));
     }
 
     [[nodiscard]] GridPane::Cells cells_of(const PackedForm& form) const {
