@@ -1,68 +1,23 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
-#include "core/text.h"
 #include "core/version.h"
 #include "ui/feature.h"
+#include "ui/features/help/command_palette.h"
+#include "ui/features/help/shortcut_sheet.h"
 #include "ui/services/actions.h"
 #include "ui/services/dialogs.h"
 #include "ui/services/engines.h"
-#include "ui/widgets/keys.h"
 #include "ui/widgets/modal.h"
-#include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {
 namespace {
 
-std::string palette_text(const Action& action) {
-    const std::size_t slash = action.menu.find('/');
-    return slash == std::string::npos ? action.label : action.menu.substr(slash + 1) + ": " + action.label;
-}
-
-/// Lower is better: the label starts with the query, holds all its words, or does so together with the help.
-std::optional<int> palette_rank(const Action& action, const std::string& query) {
-    const auto holds_all = [&](const std::string& text) {
-        return std::ranges::all_of(split(query, ' '), [lower = to_lower(text)](std::string_view word) {
-            return lower.find(word) != std::string::npos;
-        });
-    };
-    const std::string shown = palette_text(action);
-    if (to_lower(shown) == query) return 0;
-    if (to_lower(shown).starts_with(query)) return 1;
-    if (holds_all(action.menu + " " + shown)) return 2;
-    return holds_all(shown + " " + action.help) ? std::optional(3) : std::nullopt;
-}
-
-/// A line of the shortcut sheet: a heading if it has no keys.
-struct SheetLine {
-    std::string text;
-    std::string keys;
-};
-
-void draw_sheet_line(const Box& row, const SheetLine& line) {
-    if (line.keys.empty()) {
-        const FontScope bold(figure::Font::bold);
-        return draw_text(row, line.text, theme().accent);
-    }
-    const double width = text_width(line.keys) + px(12);
-    const Box cap{row.right() - width, row.y + px(1), width, row.height - px(2)};
-    draw_text({row.x, row.y, row.width - width - px(6), row.height}, line.text, theme().text);
-    draw_plate(cap, theme().control);
-    draw_text(cap, line.keys, theme().muted, figure::Align::middle);
-}
-
 /// The command palette and the shortcut sheet, both made from the actions.
 class Help final : public Feature {
 public:
-    explicit Help(Services& services) : services_(services) {
+    explicit Help(Services& services) : services_(services), palette_(services.actions) {
         services.actions.add({"Command palette…", "Help", 100, "Ctrl+Shift+P",
-                              "Find any command by typing part of its name", [this] {
-                                  query_.clear();
-                                  chosen_ = 0;
-                                  palette_.open();
-                              }});
+                              "Find any command by typing part of its name", [this] { palette_.open(); }});
         services.actions.add(
             {"Keys and mouse", "Help", 110, "?", "Every shortcut on one sheet", [this] { sheet_.open(); }});
         services.actions.add(
@@ -76,111 +31,13 @@ public:
     }
 
     void draw_popups() override {
-        std::optional<Action> picked;
-        palette_.draw("", 540, [&] { picked = draw_palette(); });
-        if (picked) services_.actions.run(*picked);
-        sheet_.draw("Keys and mouse", 920, [this] { draw_sheet(); });
+        palette_.draw();
+        sheet_.draw("Keys and mouse", 920, [this] { draw_shortcut_sheet(services_.actions); });
     }
 
 private:
-    [[nodiscard]] std::vector<Action> matches() const {
-        const std::string query = to_lower(trim(query_));
-        std::array<std::vector<Action>, 4> by_rank;
-        for (Action& action : services_.actions.all()) {
-            const std::optional<int> rank = action.is_enabled() ? palette_rank(action, query) : std::nullopt;
-            if (rank) by_rank[*rank].push_back(std::move(action));
-        }
-        for (std::size_t rank = 1; rank < by_rank.size(); ++rank)
-            by_rank[0].insert(by_rank[0].end(), by_rank[rank].begin(), by_rank[rank].end());
-        return by_rank[0];
-    }
-
-    std::optional<Action> draw_palette() {
-        if (!ImGui::IsAnyItemActive() && !ImGui::IsAnyMouseDown()) ImGui::SetKeyboardFocusHere();
-        bool moved = live_text_field("search", query_, "Type a command",
-                                     "Up and Down choose, Enter runs, Escape closes");
-        if (moved) chosen_ = 0;
-        if (ImGui::IsMouseClicked(ImGuiMouseButton_Left) &&
-            !ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows |
-                                    ImGuiHoveredFlags_AllowWhenBlockedByActiveItem))
-            palette_.close();
-        const std::vector<Action> found = matches();
-        if (found.empty()) {
-            paragraph("No command matches.", theme().faint);
-            return std::nullopt;
-        }
-        if (key_pressed_anywhere("Down") || key_pressed_anywhere("Up")) {
-            chosen_ += key_pressed_anywhere("Down") ? 1 : found.size() - 1;
-            moved = true;
-        }
-        chosen_ %= found.size();
-        bool picked = key_pressed_anywhere("Enter") && !ImGui::IsWindowAppearing();
-
-        const float rows = std::min(
-            {static_cast<float>(found.size()), 12.0F, std::floor(ImGui::GetIO().DisplaySize.y / px(48))});
-        ImGui::BeginChild("matches", {0, rows * ImGui::GetFrameHeightWithSpacing()});
-        for (std::size_t i = 0; i < found.size(); ++i) {
-            const Scope scope(i);
-            if (list_row("row", palette_text(found[i]), i == chosen_, found[i].shortcut)) {
-                chosen_ = i;
-                picked = true;
-            }
-            if (moved && i == chosen_) ImGui::SetScrollHereY();
-        }
-        ImGui::EndChild();
-        paragraph(found[chosen_].help, theme().faint);
-        if (!picked) return std::nullopt;
-        palette_.close();
-        return found[chosen_];
-    }
-
-    [[nodiscard]] std::vector<SheetLine> sheet_lines() const {
-        std::vector<Action> actions = services_.actions.all();
-        std::erase_if(actions, [](const Action& action) { return action.shortcut.empty(); });
-        std::ranges::stable_sort(actions, {}, &Action::menu);
-        std::vector<SheetLine> lines{{"Mouse"},
-                                     {"Pan", "Drag"},
-                                     {"Zoom about the mouse", "Wheel"},
-                                     {"See the reference", "Hold Shift"},
-                                     {"Nudge a slider", "Left, Right"},
-                                     {"Reset or sweep a slider", "Right-click"}};
-        std::optional<std::string> menu;
-        for (const Action& action : actions) {
-            if (std::exchange(menu, action.menu) != action.menu)
-                lines.push_back(
-                    {action.menu.empty() ? "General" : action.menu.substr(action.menu.find('/') + 1)});
-            lines.push_back({action.label, action.shortcut});
-        }
-        return lines;
-    }
-
-    void draw_sheet() const {
-        const std::vector<SheetLine> lines = sheet_lines();
-        const ImVec2 start = ImGui::GetCursorScreenPos();
-        const float gap = px(28);
-        const float room = ImGui::GetContentRegionAvail().x + gap;
-        const float columns = std::max(1.0F, std::floor(room / px(280)));
-        const double height = std::ceil(static_cast<float>(lines.size()) / columns + 2) * px(22);
-        Box row{start.x, start.y, std::floor(room / columns - gap), px(22)};
-        double bottom = start.y;
-        for (const SheetLine& line : lines) {
-            const bool is_heading = line.keys.empty();
-            if (is_heading && row.y > start.y) row.y += px(6);
-            const bool last_column = row.right() + row.width > start.x + room;
-            if (!last_column && row.bottom() + (is_heading ? 2 * row.height : 0) > start.y + height)
-                row = {row.right() + gap, start.y, row.width, row.height};
-            draw_sheet_line(row, line);
-            report_box(line.text, row);
-            row.y += row.height;
-            bottom = std::max(bottom, row.y);
-        }
-        ImGui::Dummy(vec(0, bottom - start.y));
-    }
-
     Services& services_;
-    Modal palette_;
-    std::string query_;
-    std::size_t chosen_ = 0;
+    CommandPalette palette_;
     Modal sheet_;
 };
 

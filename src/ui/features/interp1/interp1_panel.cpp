@@ -5,11 +5,12 @@
 
 #include "core/text.h"
 #include "pipeline/interpolation.h"
-#include "ui/features/interp1/panel_layout.h"
+#include "ui/features/interp1/method_controls.h"
 #include "ui/features/interp1/table_export.h"
 #include "ui/services/actions.h"
 #include "ui/services/layout.h"
 #include "ui/services/workspace.h"
+#include "ui/widgets/plot_controls.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {

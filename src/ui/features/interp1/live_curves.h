@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
-#include "pipeline/engine.h"
 #include "ui/feature.h"
 #include "ui/features/interp1/curve_samples.h"
+#include "ui/services/latest.h"
 
 namespace tensorscope::ui {
 
@@ -13,21 +12,20 @@ namespace tensorscope::ui {
 class LiveCurves {
 public:
     /// `slot` is its name among the engine's tasks.
-    LiveCurves(Services& services, std::string slot) : services_(services), slot_(std::move(slot)) {}
+    LiveCurves(Services& services, std::string slot)
+        : services_(services), latest_(services.jobs, std::move(slot)) {}
 
     void request(const CurveRequest& request);
 
-    [[nodiscard]] const std::vector<figure::Series>& curves() const { return curves_; }
+    [[nodiscard]] std::vector<figure::Series> curves() const { return latest_.result().value_or(Curves{}); }
     /// Why there are none, or empty.
-    [[nodiscard]] const std::string& error() const { return error_; }
+    [[nodiscard]] const std::string& error() const { return latest_.error(); }
 
 private:
+    using Curves = std::vector<figure::Series>;
+
     Services& services_;
-    std::string slot_;
-    std::optional<CurveRequest> requested_;
-    EngineKind engine_ = EngineKind::cpu;
-    std::vector<figure::Series> curves_;
-    std::string error_;
+    Latest<std::pair<CurveRequest, EngineKind>, Curves> latest_;
 };
 
 }  // namespace tensorscope::ui

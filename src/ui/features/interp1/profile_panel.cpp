@@ -4,14 +4,13 @@
 #include <glm/geometric.hpp>
 #include <numeric>
 
-#include "ui/features/interp1/panel_layout.h"
+#include "ui/features/interp1/method_controls.h"
 #include "ui/features/interp1/table_export.h"
 #include "ui/imgui_painter.h"
-#include "ui/services/jobs.h"
 #include "ui/services/layout.h"
 #include "ui/services/workspace.h"
 #include "ui/view/view.h"
-#include "ui/view/viewport.h"
+#include "ui/widgets/plot_controls.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {
@@ -30,7 +29,10 @@ Point squared_up(const Point& from, const Point& to) {
 }  // namespace
 
 ProfilePanel::ProfilePanel(Services& services, std::function<void()> sent)
-    : services_(services), sent_(std::move(sent)), curves_(services, "profile curves") {
+    : services_(services),
+      sent_(std::move(sent)),
+      profile_(services.jobs, "profile"),
+      curves_(services, "profile curves") {
     services.layout.add_tab({.label = profile_tab,
                              .help = "The pixel values along a line, under any of the interp1 methods.",
                              .order = 200,
@@ -49,7 +51,7 @@ project::CurveSection& ProfilePanel::section() const {
 }
 
 void ProfilePanel::use_tool(const ViewContext& view) {
-    if (!view.node || !(view.pressed || view.held) || !ImGui::IsMousePosValid()) return;
+    if (!(view.pressed || view.held) || !ImGui::IsMousePosValid()) return;
     const Point pixel{std::round(view.mouse.x), std::round(view.mouse.y)};
     std::optional<ProfileLine>& stored = section().profile_line;
     ProfileLine line = stored ? line_on_node(*stored, *view.node) : ProfileLine{pixel, pixel};
@@ -69,7 +71,7 @@ void ProfilePanel::use_tool(const ViewContext& view) {
 
 void ProfilePanel::draw_line(const ViewContext& view) const {
     const bool wanted = services_.layout.is_visible(profile_tab) || services_.view.tool() == profile_tab;
-    if (!wanted || !view.node || !section().profile_line) return;
+    if (!wanted || !section().profile_line) return;
     const ProfileLine line = line_on_node(*section().profile_line, *view.node);
     const Point from = view.viewport.to_screen(line[0]);
     const Point to = view.viewport.to_screen(line[1]);
@@ -84,7 +86,7 @@ void ProfilePanel::draw_line(const ViewContext& view) const {
     }
     // The start is hollow.
     painter.fill_circle(from, px(2), shadow);
-    if (widget_.hovered() && samples_ && services_.layout.is_visible(profile_tab)) {
+    if (widget_.hovered() && samples() && services_.layout.is_visible(profile_tab)) {
         const PixelSize pixel = view.node->info.pixel_size.value_or(PixelSize{});
         const double length = glm::length((line[1] - line[0]) * Point{pixel.x, pixel.y});
         if (length > 0)
@@ -93,39 +95,26 @@ void ProfilePanel::draw_line(const ViewContext& view) const {
 }
 
 void ProfilePanel::follow_image() {
-    const std::shared_ptr<const Plan>& plan = services_.workspace.plan();
-    if (!plan || !section().profile_line) {
-        subject_.reset();
-        samples_.reset();
-        error_.clear();
-        return;
-    }
-    const NodePtr node = plan->stage(services_.workspace.stage());
-    const Subject subject{node->key, line_on_node(*section().profile_line, *node)};
-    if (std::exchange(subject_, subject) == subject) return;
-    const auto result = std::make_shared<std::optional<project::Knots>>();
+    const std::optional<Shown> shown = services_.view.result();
+    if (!shown || !section().profile_line) return profile_.drop();
+    if (samples() && channel_ >= (*samples())->series.size()) channel_.reset();
+    const NodePtr node = shown->node();
+    const ProfileLine line = line_on_node(*section().profile_line, *node);
     const bool quick = node->info.bounds().area() <= Index{1} << 21;
-    services_.jobs.compute(
-        "profile", quick ? Priority::live : Priority::analysis,
-        [node, subject, result](Evaluator& evaluator, Job& job) {
-            result->emplace(sample_profile(evaluator, node, subject.line, job));
-        },
-        [this, result](const std::string& error) {
-            if (!subject_) return;
-            if (*result && channel_ >= (**result)->series.size()) channel_.reset();
-            samples_ = *result;
-            error_ = error;
-        });
+    profile_.request({node->key, line}, quick ? Priority::live : Priority::analysis,
+                     [node, line](Evaluator& evaluator, Job& job) {
+                         return project::Knots(sample_profile(evaluator, node, line, job));
+                     });
 }
 
 Interval ProfilePanel::shown_span() const {
     return widget_.zoom() ? widget_.zoom()->x
-                          : Interval{(*samples_)->x.values.front(), (*samples_)->x.values.back()};
+                          : Interval{(*samples())->x.values.front(), (*samples())->x.values.back()};
 }
 
 figure::Plot ProfilePanel::plot() const {
-    if (!samples_) return {.x = {"distance"}, .y = {"value"}};
-    const io::Table& table = **samples_;
+    if (!samples()) return {.x = {"distance"}, .y = {"value"}};
+    const io::Table& table = **samples();
     const bool single = channel_ || table.series.size() == 1;
     figure::Plot plot{.x = {table.x.name},
                       .y = {channel_ ? table.series[*channel_].name : "value"},
@@ -151,7 +140,7 @@ void ProfilePanel::draw() {
     follow_image();
     widget_.draw("plot", plot(),
                  {.size = plot_size_beside_controls(),
-                  .readout = samples_.has_value(),
+                  .readout = samples().has_value(),
                   .services = &services_,
                   .export_name = "profile"});
     if (!section().profile_line) {
@@ -159,29 +148,29 @@ void ProfilePanel::draw() {
                   figure::Align::middle);
     }
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left))
-        draw_plot_error(widget_.frame(), samples_ && error_.empty() ? curves_.error() : error_);
+        draw_plot_error(widget_.frame(), samples() ? curves_.error() : profile_.error());
     draw_plot_controls([this] {
         draw_buttons();
         draw_channel_choice();
         draw_method_controls(section().profile_method, overlays_);
-        ImGui::BeginDisabled(!samples_);
+        ImGui::BeginDisabled(!samples());
         if (button("Edit as knots", "Make this profile the knots of the Interp1 panel.", Emphasis::normal,
                    ImGui::GetContentRegionAvail().x)) {
-            section().knots = *samples_;
+            section().knots = *samples();
             section().series = channel_.value_or(0);
             section().source.clear();
             sent_();
         }
         ImGui::EndDisabled();
     });
-    report_number("profile_samples", samples_ ? static_cast<double>((*samples_)->x.values.size()) : 0);
-    if (!samples_) return;
+    report_number("profile_samples", samples() ? static_cast<double>((*samples())->x.values.size()) : 0);
+    if (!samples()) return;
     const std::vector<Interp1Method> methods = methods_drawn(section().profile_method, overlays_);
     // Colours tell either the channels or the methods apart, not both.
-    if (!channel_ && methods.size() > 1 && (*samples_)->series.size() > 1) channel_ = 0;
-    std::vector<std::size_t> series(channel_ ? 1 : (*samples_)->series.size());
+    if (!channel_ && methods.size() > 1 && (*samples())->series.size() > 1) channel_ = 0;
+    std::vector<std::size_t> series(channel_ ? 1 : (*samples())->series.size());
     std::iota(series.begin(), series.end(), channel_.value_or(0));
-    curves_.request({.knots = *samples_, .series = series, .methods = methods, .span = shown_span()});
+    curves_.request({.knots = *samples(), .series = series, .methods = methods, .span = shown_span()});
 }
 
 void ProfilePanel::draw_buttons() {
@@ -195,23 +184,23 @@ void ProfilePanel::draw_buttons() {
     if (icon_button("remove", icons::trash, "Remove the line.")) section().profile_line.reset();
     ImGui::EndDisabled();
     ImGui::SameLine();
-    ImGui::BeginDisabled(!samples_);
+    ImGui::BeginDisabled(!samples());
     const bool exporting =
         button("Export", "Save the samples or the plot.", Emphasis::normal, ImGui::GetContentRegionAvail().x);
     ImGui::EndDisabled();
     popup("exports", exporting, [this] {
-        if (menu_item("Profile as CSV…", "One row for each pixel along the line.") && samples_) {
+        if (menu_item("Profile as CSV…", "One row for each pixel along the line.") && samples()) {
             export_table(services_, "profile.csv", true,
-                         [samples = *samples_](Engine&, Job&) { return *samples; });
+                         [table = *samples()](Engine&, Job&) { return *table; });
         }
         widget_.draw_export_items(services_, plot(), "profile");
     });
 }
 
 void ProfilePanel::draw_channel_choice() {
-    if (!samples_ || (*samples_)->series.size() < 2) return;
+    if (!samples() || (*samples())->series.size() < 2) return;
     std::vector<std::string> names{"all"};
-    for (const io::TableColumn& series : (*samples_)->series) names.push_back(series.name);
+    for (const io::TableColumn& series : (*samples())->series) names.push_back(series.name);
     int index = channel_ ? static_cast<int>(*channel_) + 1 : 0;
     control_label("Channel");
     if (!dropdown("channel", index, names, "The channel to plot. Overlaid methods need a single one."))

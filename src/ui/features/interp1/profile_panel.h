@@ -17,14 +17,8 @@ public:
     void draw_line(const ViewContext& view) const;
 
 private:
-    struct Subject {
-        std::uint64_t node;
-        ProfileLine line;
-
-        bool operator==(const Subject&) const = default;
-    };
-
     [[nodiscard]] project::CurveSection& section() const;
+    [[nodiscard]] const std::optional<project::Knots>& samples() const { return profile_.result(); }
     [[nodiscard]] Interval shown_span() const;
     [[nodiscard]] figure::Plot plot() const;
     void use_tool(const ViewContext& view);
@@ -37,9 +31,7 @@ private:
     std::function<void()> sent_;
     /// The end of the line that the pointer holds.
     std::size_t held_end_ = 1;
-    std::optional<Subject> subject_;
-    std::optional<project::Knots> samples_;
-    std::string error_;
+    Latest<std::pair<std::uint64_t, ProfileLine>, project::Knots> profile_;
     /// Nothing is all of them.
     std::optional<std::size_t> channel_;
     std::vector<Interp1Method> overlays_;

@@ -7,9 +7,9 @@
 #include "project/methods_text.h"
 #include "ui/services/actions.h"
 #include "ui/services/clipboard.h"
-#include "ui/services/dialogs.h"
 #include "ui/services/jobs.h"
 #include "ui/services/notices.h"
+#include "ui/services/saving.h"
 #include "ui/widgets/param_editor.h"
 #include "ui/widgets/widgets.h"
 
@@ -80,17 +80,13 @@ void MeasureActions::export_table(project::MeasurementTable table) {
 void MeasureActions::save(const std::string& title, const std::string& what, const std::string& extension,
                           const Writer& write) {
     Services& services = state_.services;
-    const project::Document document = shown_document();
-    services.dialogs.save_file(
-        {title, {extension}, services.workspace.image_stem() + "-" + what + extension},
-        [&services, document, write, source = state_.source](const io::Path& path) {
-            services.jobs.run(
-                "Exporting",
-                [=](Evaluator& evaluator, Job& job) {
-                    write(document, source->item(), path, evaluator, job);
-                },
-                [&services, path] { services.notices.info("Saved " + path.filename().string()); });
-        });
+    ask_where_and_save(services,
+                       {title, {extension}, services.workspace.image_stem() + "-" + what + extension},
+                       [document = shown_document(), item = state_.source->item(), write](
+                           const io::Path& path, Evaluator& evaluator, Job& job) {
+                           write(document, item, path, evaluator, job);
+                           return Warnings{};
+                       });
 }
 
 void MeasureActions::draw_figure_dialog() {

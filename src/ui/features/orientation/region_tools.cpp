@@ -60,8 +60,8 @@ RegionTools::RegionTools(MeasureState& state) : state_(state) {
                    310, [this](const ViewContext& context) { draw_frame(context, RoiShape::ellipse); }});
     view.add_tool({tool_for(RoiShape::polygon), "Click the corners of a region to measure.", icons::polygon,
                    "P", 320, [this](const ViewContext& context) { draw_polygon(context); }});
-    view.add_tool({axis_tool, "Drag along the axis that angles are reported against.", icons::angle, "A", 330,
-                   [this](const ViewContext& context) { draw_axis(context); }});
+    view.add_tool({"Reference axis", "Drag along the axis that angles are reported against.", icons::angle,
+                   "A", 330, [this](const ViewContext& context) { draw_axis(context); }});
 }
 
 void RegionTools::update() {

@@ -12,7 +12,6 @@ Icon roi_icon(analysis::RoiShape shape);
 /// The tools that draw a new region, and the one that draws the reference axis.
 class RegionTools {
 public:
-    static constexpr const char* axis_tool = "Reference axis";
     static const char* tool_for(analysis::RoiShape shape);
 
     explicit RegionTools(MeasureState& state);

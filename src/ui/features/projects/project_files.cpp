@@ -14,6 +14,16 @@
 namespace tensorscope::ui {
 namespace {
 
+std::string name_of_work(const project::Document& document, const io::Path& project_path,
+                         const char* untitled) {
+    const project::ImageEntry* image = document.current_image();
+    return (!project_path.empty() ? project_path
+            : image != nullptr    ? image->path
+                                  : untitled)
+        .filename()
+        .string();
+}
+
 /// Opening and saving projects, undo, and everything else that keeps work from being lost.
 class ProjectFiles final : public Feature {
 public:
@@ -44,12 +54,9 @@ public:
 
     void update() override {
         const bool dirty = workspace_.history().dirty();
-        const project::ImageEntry* image = workspace_.document().current_image();
-        const io::Path named = !workspace_.project_path().empty() ? workspace_.project_path()
-                               : image != nullptr                 ? image->path
-                                                                  : "Untitled";
         services_.window.title =
-            fmt::format("{}{} - Tensorscope", dirty ? "*" : "", named.filename().string());
+            fmt::format("{}{} - Tensorscope", dirty ? "*" : "",
+                        name_of_work(workspace_.document(), workspace_.project_path(), "Untitled"));
         if (services_.window.unattended || services_.window.closing) return;
         dirty ? autosave_.keep(workspace_.document(), workspace_.project_path()) : autosave_.clear();
         if (const auto error = autosave_.take_error()) services_.notices.warn(*error);
@@ -67,10 +74,6 @@ private:
     void offer_recovery() {
         const std::optional<project::UnsavedWork> work = autosave_.find_abandoned();
         if (!work) return;
-        const project::ImageEntry* image = work->document.current_image();
-        const io::Path named = !work->project_path.empty() ? work->project_path
-                               : image != nullptr          ? image->path
-                                                           : "an untitled project";
         const auto restore = [this, work] {
             workspace_.replace(work->document, work->project_path);
             workspace_.history().mark_unsaved();
@@ -80,7 +83,7 @@ private:
         services_.dialogs.ask(
             {"Restore unsaved work?",
              fmt::format("Tensorscope stopped before your changes to {} were saved.",
-                         named.filename().string()),
+                         name_of_work(work->document, work->project_path, "an untitled project")),
              {{"Restore", restore}, {"Later"}, {"Discard", [this] { autosave_.discard_abandoned(); }}}});
     }
 

@@ -7,12 +7,12 @@
 #include "io/atomic_file.h"
 #include "passes/shader/shader_pass.h"
 #include "ui/feature.h"
+#include "ui/features/shaders/shader_consent.h"
 #include "ui/services/actions.h"
 #include "ui/services/dialogs.h"
 #include "ui/services/file_watch.h"
 #include "ui/services/jobs.h"
 #include "ui/services/layout.h"
-#include "ui/services/preferences.h"
 #include "ui/services/wake.h"
 #include "ui/services/window_control.h"
 #include "ui/services/workspace.h"
@@ -20,16 +20,6 @@
 
 namespace tensorscope::ui {
 namespace {
-
-constexpr const char* trusted_shaders_key = "shaders.trusted";
-
-/// Stands for this text at this place.
-std::string trust_mark(const ShaderCode& code) {
-    std::error_code ignored;
-    const io::Path place =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(code.path, ignored), ignored);
-    return fmt::format("{:016x} ", hash_text(place.string(), code.digest));
-}
 
 std::string first_lines_of_log(const std::string& log) {
     std::vector<std::string> lines;
@@ -39,14 +29,15 @@ std::string first_lines_of_log(const std::string& log) {
     return join(lines, "\n");
 }
 
-/// Keeps each `shader` pass on the last version of its file that works, and asks before running a stranger's.
+/// Keeps each `shader` pass on the last version of its file that works.
 class Shaders final : public Feature {
 public:
-    explicit Shaders(Services& services) : services_(services), workspace_(services.workspace) {
+    explicit Shaders(Services& services)
+        : services_(services), workspace_(services.workspace), consent_(services, [this] { replan(); }) {
         for (const Chain* passes : {&std::as_const(chain()), &pinned_chain()}) {
             for (const Pass& pass : *passes) {
                 const ShaderCode* code = shader_code_of(pass);
-                if (code != nullptr && services.window.launch_shaders_allowed) trusted_.insert(code->path);
+                if (code != nullptr && services.window.launch_shaders_allowed) consent_.give(code->path);
             }
         }
         services.actions.add({"New shader…", "Explore", 700, "",
@@ -58,7 +49,7 @@ public:
 
     [[nodiscard]] std::optional<std::string> veto(const Pass& pass) const override {
         const ShaderCode* code = shader_code_of(pass);
-        if (code == nullptr || trusted_.contains(pass.params.text("file"))) return std::nullopt;
+        if (code == nullptr || consent_.covers(pass.params.text("file"))) return std::nullopt;
         return pass.params.text("file").empty() ? "Not run: it has no file yet."
                                                 : "Not run: it came with a project, and needs your consent.";
     }
@@ -78,17 +69,17 @@ public:
             if (path != shader_code_of(pass)->path) set_file(pass, path);
             if (path.empty()) continue;
             in_use.insert(path);
-            if (pass.enabled && !trusted_.contains(path)) seek_consent(*shader_code_of(pass));
-            if (pass.enabled && trusted_.contains(path)) follow_file(pass);
+            if (pass.enabled && !consent_.covers(path)) consent_.seek(*shader_code_of(pass));
+            if (pass.enabled && consent_.covers(path)) follow_file(pass);
         }
         for (const Pass& pass : pinned_chain()) {
             const ShaderCode* code = shader_code_of(pass);
-            if (code == nullptr || trusted_.contains(code->path)) continue;
+            if (code == nullptr || consent_.covers(code->path)) continue;
             in_use.insert(code->path);
-            seek_consent(*code);
+            consent_.seek(*code);
         }
         std::erase_if(files_, [&](const auto& file) { return !in_use.contains(file.first); });
-        std::erase_if(asked_, [&](const std::string& path) { return !in_use.contains(path); });
+        consent_.forget_questions_except(in_use);
     }
 
     void draw_pass_footer(std::size_t index) override {
@@ -99,9 +90,9 @@ public:
             if (button("Open…", "Choose a GLSL file")) choose_file();
             ImGui::SameLine();
             if (button("New…", "Write a short GLSL file to start from")) create_file();
-        } else if (!trusted_.contains(path)) {
+        } else if (!consent_.covers(path)) {
             if (button("Run this shader", "Only if you trust it: a shader can freeze the screen"))
-                trust(path);
+                consent_.give(path);
         } else if (const auto file = files_.find(path); file != files_.end()) {
             draw_state(pass, file->second);
         }
@@ -158,42 +149,13 @@ private:
     /// The user has named it, which is consent.
     void set_file(Pass& pass, const std::string& path) {
         pass = with_shader_file(pass, path, shader_code_of(pass)->uniforms);
-        if (!path.empty()) trust(path);
+        if (!path.empty()) consent_.give(path);
         files_.erase(path);
-    }
-
-    void trust(const std::string& path) {
-        trusted_.insert(path);
-        replan();
     }
 
     void replan() {
         workspace_.rebuild_plan();
         wake_window();
-    }
-
-    void seek_consent(const ShaderCode& code) {
-        if (!asked_.insert(code.path).second) return;
-        if (services_.preferences.text(trusted_shaders_key).find(trust_mark(code)) != std::string::npos)
-            return trust(code.path);
-        if (services_.window.unattended) return;
-        services_.dialogs.ask(
-            {"Run this project's shader?",
-             fmt::format(
-                 "The project wants to run {} on your graphics card. A shader cannot touch your files, "
-                 "but a faulty or hostile one can freeze the screen. Run it only if you trust it.",
-                 code.path),
-             {{"Don't run"}, {"Run", [this, path = code.path] { trust(path); }}}});
-    }
-
-    /// So that the user's own projects open without a question.
-    void remember_trust(const ShaderCode& code) {
-        constexpr std::size_t most_marks = 200;
-        const std::string mark = trust_mark(code);
-        const std::string marks = services_.preferences.text(trusted_shaders_key);
-        if (marks.find(mark) != std::string::npos) return;
-        services_.preferences.set_text(trusted_shaders_key,
-                                       (mark + marks).substr(0, most_marks * mark.size()));
     }
 
     void follow_file(Pass& pass) {
@@ -240,7 +202,7 @@ private:
         file.error = error;
         if (error.empty()) {
             file.good = code;
-            remember_trust(*code);
+            consent_.remember(*code);
         }
         for (Pass& pass : chain()) {
             if (shader_code_of(pass) == nullptr || pass.params.text("file") != path) continue;
@@ -282,8 +244,7 @@ private:
     Services& services_;
     Workspace& workspace_;
     std::map<std::string, WatchedFile> files_;
-    std::set<std::string> trusted_;
-    std::set<std::string> asked_;
+    ShaderConsent consent_;
 };
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <glm/geometric.hpp>
 
-#include "ui/features/interp1/panel_layout.h"
 #include "ui/services/layout.h"
 #include "ui/view/view.h"
+#include "ui/widgets/plot_controls.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {

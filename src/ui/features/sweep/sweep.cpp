@@ -2,7 +2,6 @@
 
 #include "core/text.h"
 #include "project/command_line.h"
-#include "ui/features/interp1/panel_layout.h"
 #include "ui/features/sweep/sheet_view.h"
 #include "ui/features/sweep/statistic_plot.h"
 #include "ui/features/sweep/sweep_exports.h"
@@ -13,6 +12,7 @@
 #include "ui/services/workspace.h"
 #include "ui/view/view.h"
 #include "ui/widgets/columns.h"
+#include "ui/widgets/plot_controls.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {

@@ -6,34 +6,16 @@
 #include "project/export.h"
 #include "project/path_template.h"
 #include "project/project_file.h"
-#include "ui/services/dialogs.h"
-#include "ui/services/jobs.h"
-#include "ui/services/notices.h"
+#include "ui/services/saving.h"
 #include "ui/services/workspace.h"
 
 namespace tensorscope::ui {
 namespace {
 
-using SweepWarnings = std::vector<std::string>;
-
-void save_sweep_file(Services& services, const io::Path& path,
-                     std::function<SweepWarnings(Evaluator&, Job&)> work) {
-    const auto warnings = std::make_shared<SweepWarnings>();
-    services.jobs.run(
-        "Exporting the sweep",
-        [warnings, work = std::move(work)](Evaluator& evaluator, Job& job) {
-            *warnings = work(evaluator, job);
-        },
-        [&notices = services.notices, warnings, path] {
-            for (const std::string& warning : *warnings) notices.warn(warning);
-            notices.info("Saved " + path.filename().string());
-        });
-}
-
 /// A cell that fails is left empty, and the first such is reported.
-SweepWarnings for_each_sweep_cell(const project::SweepStudy& study, Job& job,
-                                  const std::function<void(std::size_t)>& work) {
-    SweepWarnings warnings;
+Warnings for_each_sweep_cell(const project::SweepStudy& study, Job& job,
+                             const std::function<void(std::size_t)>& work) {
+    Warnings warnings;
     for (std::size_t cell = 0; cell < study.sweep.cell_count(); ++cell) {
         const Job::Step step(job, cell, study.sweep.cell_count());
         try {
@@ -47,9 +29,9 @@ SweepWarnings for_each_sweep_cell(const project::SweepStudy& study, Job& job,
     return warnings;
 }
 
-SweepWarnings write_sweep_frames(const project::SweepStudy& study, const io::Path& output, bool as_stack,
-                                 Evaluator& evaluator, Job& job) {
-    SweepWarnings warnings;
+Warnings write_sweep_frames(const project::SweepStudy& study, const io::Path& output, bool as_stack,
+                            Evaluator& evaluator, Job& job) {
+    Warnings warnings;
     std::string failure;
     project::Batch batch{.recipe = study.document,
                          .inputs = {study.document.images[0].path.string()},
@@ -82,22 +64,20 @@ bool sweep_frames_exist(const project::SweepStudy& study, const io::Path& patter
 void export_sweep_sheet(Services& services, const StudyPtr& study) {
     const FileRequest request{
         "Export the contact sheet", {".png", ".svg"}, services.workspace.image_stem() + "-sheet.png"};
-    services.dialogs.save_file(request, [&services, study](const io::Path& path) {
-        save_sweep_file(services, path, [study, path](Evaluator& evaluator, Job& job) {
-            const Params display = project::shared_display(evaluator, *study, job);
-            std::vector<figure::Bitmap> pictures(study->sweep.cell_count());
-            SweepWarnings warnings = for_each_sweep_cell(*study, job, [&](std::size_t cell) {
-                pictures[cell] = project::render_sweep_cell(evaluator, *study, cell, display,
-                                                            pictures.size() > 64 ? 256 : 768, job);
-            });
-            std::string title = study->document.images[0].path.filename().string();
-            for (const project::SweepAxis& axis : study->sweep.axes)
-                title += (&axis == study->sweep.axes.data() ? ": " : " by ") +
-                         project::axis_name(axis, study->document.chain);
-            project::write_canvas(figure::sheet_canvas(study->sheet(), std::move(pictures), title), 2,
-                                  study->document, path);
-            return warnings;
+    ask_where_and_save(services, request, [study](const io::Path& path, Evaluator& evaluator, Job& job) {
+        const Params display = project::shared_display(evaluator, *study, job);
+        std::vector<figure::Bitmap> pictures(study->sweep.cell_count());
+        Warnings warnings = for_each_sweep_cell(*study, job, [&](std::size_t cell) {
+            pictures[cell] = project::render_sweep_cell(evaluator, *study, cell, display,
+                                                        pictures.size() > 64 ? 256 : 768, job);
         });
+        std::string title = study->document.images[0].path.filename().string();
+        for (const project::SweepAxis& axis : study->sweep.axes)
+            title += (&axis == study->sweep.axes.data() ? ": " : " by ") +
+                     project::axis_name(axis, study->document.chain);
+        project::write_canvas(figure::sheet_canvas(study->sheet(), std::move(pictures), title), 2,
+                              study->document, path);
+        return warnings;
     });
 }
 
@@ -110,30 +90,30 @@ void export_sweep_frames(Services& services, const StudyPtr& study, bool as_stac
         if (!as_stack && !project::has_page_placeholder(path.native()))
             path.replace_filename(path.stem().string() + "-{page}" + path.extension().string());
         const auto save = [&services, study, as_stack, path] {
-            save_sweep_file(services, path, [=](Evaluator& evaluator, Job& job) {
-                return write_sweep_frames(*study, path, as_stack, evaluator, job);
-            });
+            save_in_background(services, path,
+                               [study, as_stack](const io::Path& output, Evaluator& evaluator, Job& job) {
+                                   return write_sweep_frames(*study, output, as_stack, evaluator, job);
+                               });
         };
         if (as_stack || !sweep_frames_exist(*study, path)) return save();
         services.dialogs.ask({"Replace the frames?",
                               "There are files named " + path.filename().string() + " already.",
-                              {{"Replace", save}, {"Cancel", [] {}}}});
+                              {{"Replace", save}, {"Cancel"}}});
     });
 }
 
 void export_sweep_table(Services& services, const StudyPtr& study, const project::SweepQuestion& question) {
     const FileRequest request{"Export the table", {".csv"}, services.workspace.image_stem() + "-sweep.csv"};
-    services.dialogs.save_file(request, [&services, study, question](const io::Path& path) {
-        save_sweep_file(services, path, [study, question, path](Evaluator& evaluator, Job& job) {
+    ask_where_and_save(
+        services, request, [study, question](const io::Path& path, Evaluator& evaluator, Job& job) {
             std::vector<std::vector<double>> numbers(study->sweep.cell_count());
-            SweepWarnings warnings = for_each_sweep_cell(*study, job, [&](std::size_t cell) {
+            Warnings warnings = for_each_sweep_cell(*study, job, [&](std::size_t cell) {
                 numbers[cell] = project::measure_sweep_cell(evaluator, *study, cell, question, job);
             });
             io::write_file(path, project::sweep_table(*study, question.group, numbers));
             project::write_recipe_beside(study->document, path);
             return warnings;
         });
-    });
 }
 
 }  // namespace tensorscope::ui

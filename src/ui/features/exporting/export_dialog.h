@@ -1,0 +1,35 @@
+#pragma once
+
+#include "project/export.h"
+#include "ui/feature.h"
+#include "ui/widgets/modal.h"
+
+namespace tensorscope::ui {
+
+/// What may be run of the document, up to the stage that is shown.
+project::Document document_as_shown(const Workspace& workspace);
+
+/// Asks for a format and a name, and writes the result.
+class ExportDialog {
+public:
+    explicit ExportDialog(Services& services);
+
+    void open() { modal_.open(); }
+    void open_as_shown();
+    /// Every frame.
+    void draw();
+
+private:
+    [[nodiscard]] bool offers_every_plane() const;
+    void draw_content();
+    void choose_output();
+
+    Services& services_;
+    Workspace& workspace_;
+    Modal modal_;
+    std::size_t format_ = 0;
+    Params options_{project::export_schema()};
+    bool every_plane_ = false;
+};
+
+}  // namespace tensorscope::ui
