@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <utility>
 #include "project/path_template.h"
 #include "ui/services/dialogs.h"
 #include "ui/services/workspace.h"
@@ -26,8 +27,12 @@ void BatchDialog::open() {
         folder_ = document.current_image()->path.parent_path().string();
         from_folder_ = document.images.size() == 1 && !folder_.empty() ? 1 : 0;
     }
-    if (mask_.empty()) mask_ = document.measurement.mask_file;
-    if (regions_.empty()) regions_ = first_region_file(document.measurement);
+    // What was typed here stays only for as long as the document's own files do.
+    const project::MeasurementSection& measurement = document.measurement;
+    if (std::exchange(document_files_, measurement.files()) != measurement.files()) {
+        mask_ = measurement.mask_file;
+        regions_ = first_region_file(measurement);
+    }
     modal_.open();
 }
 

@@ -34,6 +34,7 @@ private:
     bool every_page_ = true;
     std::string mask_;
     std::string regions_;
+    std::vector<std::string> document_files_;
     std::string output_ = "{dir}/results/{stem}.tif";
     Params format_{project::export_schema()};
     bool resume_ = false;

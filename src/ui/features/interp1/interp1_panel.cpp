@@ -38,6 +38,14 @@ void Interp1Panel::add_actions() {
                  .shortcut = "Ctrl+V",
                  .help = "Knots for the Interp1 panel, from cells copied in a spreadsheet.",
                  .run = [this] { import_.paste(); }});
+    // Early in the order, so that the key goes to the knot that is pointed at and not to a selected region.
+    actions.add(
+        {.label = "Delete the knot",
+         .order = 0,
+         .shortcut = "Delete",
+         .help = "The one under the mouse.",
+         .run = [this] { editor_.delete_hovered(section()); },
+         .enabled = [this] { return services_.layout.is_visible(interp1_tab) && editor_.has_pointer(); }});
     actions.add({.label = "Interp1 curve…",
                  .menu = "File/Export",
                  .order = 700,
@@ -218,10 +226,10 @@ void Interp1Panel::draw_extrapolation() {
 }
 
 void Interp1Panel::export_curve() {
-    const Interp1Settings settings = interp1_settings(section().settings);
-    export_table(services_, "curve.csv", settings.single,
-                 [settings, knots = section().knots, steps = section().steps](Engine& engine, Job& job) {
-                     return interpolate_table(engine, *knots, settings, even_queries(*knots, steps), job);
+    export_table(services_, "curve.csv", section().settings.text("precision") == "f32",
+                 [curve = section()](Engine& engine, Job& job) {
+                     return interpolate_table(engine, *curve.knots, interp1_settings(curve.settings),
+                                              even_queries(*curve.knots, curve.steps), job);
                  });
 }
 

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.h"
 #include "core/text.h"
 #include "ui/imgui_painter.h"
-#include "ui/widgets/keys.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {
@@ -128,13 +126,17 @@ void KnotEditor::edit(const PlotWidget& plot, project::CurveSection& section) {
         drag(plot, section);
     } else if (!hovered_ && plot.hovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) {
         add_knot(section, round_data_at(plot.frame(), point(ImGui::GetIO().MousePos)));
-    } else if (hovered_ && key_pressed("Delete") && can_delete_knot(section)) {
-        delete_knot(section, *std::exchange(hovered_, std::nullopt));
     }
     report_knots(plot.frame(), section);
     if (const std::optional<std::size_t> knot = dragged_ ? dragged_ : hovered_) {
         highlight_knot(plot.frame(), section, *knot, dragged_.has_value());
     }
+}
+
+void KnotEditor::delete_hovered(project::CurveSection& section) {
+    const std::optional<std::size_t> knot = std::exchange(hovered_, std::nullopt);
+    if (knot && *knot < section.knots->x.values.size() && can_delete_knot(section))
+        delete_knot(section, *knot);
 }
 
 void KnotEditor::begin_drag(const PlotWidget& plot, const project::CurveSection& section) {

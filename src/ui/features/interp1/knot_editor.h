@@ -17,6 +17,7 @@ public:
 
     /// Right after the plot is drawn.
     void edit(const PlotWidget& plot, project::CurveSection& section);
+    void delete_hovered(project::CurveSection& section);
     /// The plot's context menu: the knot that was clicked, or adding one there.
     void draw_menu(const PlotWidget& plot, project::CurveSection& section);
 
