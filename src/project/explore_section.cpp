@@ -2,7 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/packing.h"
+#include "project/sweep_statistics.h"
+
 namespace tensorscope::project {
+namespace {
 
 SchemaPtr comparison_schema() {
     static const SchemaPtr schema = make_schema({
@@ -32,6 +36,43 @@ SchemaPtr comparison_schema() {
     return schema;
 }
 
+SchemaPtr sweep_panel_schema() {
+    static const SchemaPtr schema = [] {
+        std::vector<std::string> statistics{"auto"};
+        for (const SweepStatistic& statistic : sweep_statistics()) statistics.emplace_back(statistic.key);
+        return make_schema({
+            {.key = "across", .type = ParamType::text},
+            {.key = "across_values", .type = ParamType::text},
+            {.key = "down", .type = ParamType::text},
+            {.key = "down_values", .type = ParamType::text},
+            {.key = "statistic", .type = ParamType::choice, .initial = "auto", .choices = statistics},
+            {.key = "rate", .type = ParamType::integer, .initial = "4", .limits = {1, 30}},
+        });
+    }();
+    return schema;
+}
+
+SchemaPtr packing_panel_schema() {
+    static const SchemaPtr schema = make_schema({
+        {.key = "source",
+         .type = ParamType::choice,
+         .initial = "counting",
+         .choices = {"counting", "image", "file"}},
+        {.key = "shape", .type = ParamType::text, .initial = "auto"},
+        {.key = "show", .type = ParamType::choice, .initial = "values", .choices = {"values", "loss"}},
+        max_texture_param(),
+    });
+    return schema;
+}
+
+}  // namespace
+
+ExploreSection::ExploreSection()
+    : comparison(comparison_schema()),
+      sweep(sweep_panel_schema()),
+      packing(packing_panel_schema()),
+      dump(analysis::dump_schema()) {}
+
 Json section_to_json(const ExploreSection& section, const JsonFile& file) {
     Json json;
     json["comparison"] = params_to_json(section.comparison);
@@ -43,12 +84,22 @@ Json section_to_json(const ExploreSection& section, const JsonFile& file) {
         pinned["plane"] = params_to_json(reference->plane);
         pinned["chain"] = chain_to_json(reference->chain, file);
     }
+    json["sweep"] = params_to_json(section.sweep);
+    json["packing"] = params_to_json(section.packing);
+    if (!section.tensor_file.empty()) {
+        json["tensor_file"] = file.stored(section.tensor_file);
+        json["dump"] = params_to_json(section.dump);
+    }
     return json;
 }
 
 void read_section(const Json& json, ExploreSection& section, JsonFile& file) {
     read_params(json.value("comparison", Json::object()), section.comparison, "comparison", file);
     section.other_engine = json.value("other_engine", false);
+    read_params(json.value("sweep", Json::object()), section.sweep, "sweep", file);
+    read_params(json.value("packing", Json::object()), section.packing, "packing", file);
+    section.tensor_file = file.resolved(json.value("tensor_file", ""));
+    read_params(json.value("dump", Json::object()), section.dump, "dump", file);
     if (!json.contains("reference")) return;
     const Json& pinned = json["reference"];
     PinnedReference reference{.path = file.resolved(pinned.at("path").get<std::string>()),

@@ -8,9 +8,6 @@
 
 namespace tensorscope::project {
 
-/// "difference" (signed, absolute or relative), "amplify" and "data_range".
-SchemaPtr comparison_schema();
-
 /// An image and the passes that make the reference from it. A plain file has none.
 struct PinnedReference {
     io::Path path;
@@ -21,12 +18,27 @@ struct PinnedReference {
     bool operator==(const PinnedReference&) const = default;
 };
 
-/// What the result is compared with, and how. With no reference chosen it is the chain's input.
+/// The settings of the Compare, Sweep and Packing panels.
 struct ExploreSection {
+    ExploreSection();
+
+    /// With none, the result is compared with the chain's input.
     std::optional<PinnedReference> reference;
     /// The result as the other engine computes it takes the place of `reference`.
     bool other_engine = false;
-    Params comparison{comparison_schema()};
+    /// "difference" (signed, absolute or relative), "amplify" and "data_range".
+    Params comparison;
+
+    /// "across" and "down", each a name such as "gaussian.sigma" or empty; "across_values" and "down_values";
+    /// "statistic" and "rate". Names, unlike places, survive changes to the rest of the chain.
+    Params sweep;
+
+    /// "source" (counting, image or file), "shape", "show" (values or loss) and "max_texture".
+    Params packing;
+    /// A .npy array, or else a raw dump that is read as `dump` says.
+    io::Path tensor_file;
+    /// Over analysis::dump_schema().
+    Params dump;
 
     bool operator==(const ExploreSection&) const = default;
 };

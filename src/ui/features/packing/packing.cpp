@@ -2,7 +2,6 @@
 #include <bit>
 #include <cmath>
 
-#include "core/error.h"
 #include "core/text.h"
 #include "figure/colour_map.h"
 #include "ui/features/packing/grid_pane.h"
@@ -10,6 +9,7 @@
 #include "ui/services/actions.h"
 #include "ui/services/layout.h"
 #include "ui/services/notices.h"
+#include "ui/services/workspace.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {
@@ -99,7 +99,13 @@ public:
 private:
     [[nodiscard]] const analysis::InspectedTensor& tensor() const { return *drawn_; }
 
-    void repaint() {
+    [[nodiscard]] Params& settings() const { return services_.workspace.document().explore.packing; }
+    [[nodiscard]] bool shows_loss() const { return settings().text("show") == "loss"; }
+
+    void repaint_if_changed() {
+        if (drawn_ == source_.tensor() && drawn_settings_ == settings()) return;
+        drawn_ = source_.tensor();
+        drawn_settings_ = settings();
         for (GridPane& pane : panes_) pane.repaint();
     }
 
@@ -108,12 +114,10 @@ private:
         source_.draw_controls();
         ImGui::SameLine(0, px(4));
         popup("settings", icon_button("settings", icons::settings, "The largest texture"), [this] {
-            std::string side = limit_.text("max_texture");
+            std::string side = settings().text("max_texture");
             label("Longest side of a texture", theme().muted);
-            if (text_field("max_texture", side, limit_.spec("max_texture").help, px(150), "texels")) {
-                services_.notices.guard([&] { limit_.set("max_texture", side); });
-                repaint();
-            }
+            if (text_field("max_texture", side, settings().spec("max_texture").help, px(150), "texels"))
+                services_.notices.guard([&] { settings().set("max_texture", side); });
         });
         ImGui::SameLine(0, px(4));
         static const std::array<std::string, 2> choices{"Values", "Loss"};
@@ -121,7 +125,8 @@ private:
             "Colour each cell by its value",
             "Show what float16 would add to each value: grey is exact, amber is rounded, and red loses more "
             "than rounding does"};
-        if (segmented("show", showing_loss_, choices, helps)) repaint();
+        int shown = settings().choice_index("show");
+        if (segmented("show", shown, choices, helps)) settings().set("show", to_lower(choices[shown]));
         ImGui::SameLine(0, px(8));
         const ImVec2 start = ImGui::GetCursorScreenPos();
         const Box rest{start.x, start.y, std::max(ImGui::GetContentRegionAvail().x, 1.0F),
@@ -133,7 +138,7 @@ private:
 
     void draw() {
         const Box summary = draw_controls();
-        if (std::exchange(drawn_, source_.tensor()) != drawn_) repaint();
+        repaint_if_changed();
         const Point start = point(ImGui::GetCursorScreenPos());
         const Point room = point(ImGui::GetContentRegionAvail());
         const double line = px(18);
@@ -146,7 +151,7 @@ private:
             PackedForm& form = forms[i];
             if (const auto layout = packing_columns[i].layout) {
                 form.texture = arrange(TensorShape(tensor().dimensions), *layout,
-                                       static_cast<Index>(limit_.number("max_texture")));
+                                       static_cast<Index>(settings().number("max_texture")));
             }
             form.box = {start.x + static_cast<double>(i) * (width + px(8)), start.y + line, width, height};
             form.lit =
@@ -173,7 +178,7 @@ private:
     }
 
     [[nodiscard]] figure::Ink value_ink(float value) const {
-        if (showing_loss_ != 0) {
+        if (shows_loss()) {
             const double loss = analysis::relative_half_loss(value);
             return figure::Ink::hex(loss == 0 ? 0x555962 : loss <= 0x1p-11 ? 0xe0b055 : 0xc9302c);
         }
@@ -192,7 +197,7 @@ private:
                     const float value = tensor().values[*form.value_in(slot)];
                     const double error =
                         std::isfinite(value) ? double{analysis::nearest_half(value)} - value : 0;
-                    return number_in_cell(showing_loss_ != 0 ? error : value, characters);
+                    return number_in_cell(shows_loss() ? error : value, characters);
                 }};
     }
 
@@ -250,8 +255,7 @@ private:
     Services& services_;
     TensorSource source_;
     TensorSource::TensorPtr drawn_;
-    Params limit_{make_schema({max_texture_param()})};
-    int showing_loss_ = 0;
+    std::optional<Params> drawn_settings_;
     std::array<GridPane, 4> panes_;
 };
 

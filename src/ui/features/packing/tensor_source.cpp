@@ -11,83 +11,114 @@
 namespace tensorscope::ui {
 namespace {
 
+using TensorPtr = TensorSource::TensorPtr;
+
 constexpr const char* counting_name = "Counting";
 constexpr const char* shown_image_name = "Image shown";
 /// A packed vector wastes half of its texture, and a .npy file may hold float64.
 constexpr std::uint64_t most_tensor_file_bytes = 8 * analysis::most_inspected_values + 65536;
 
-io::Array<float> first_counting_tensor() {
-    return analysis::counting_tensor({2, 3, 3});
+std::string tensor_name(const TensorChoice& choice) {
+    if (choice.source == "file") return choice.file.filename().string();
+    return choice.source == "image" ? shown_image_name : counting_name;
+}
+
+bool is_npy_tensor(const io::Path& path) {
+    return to_lower(path.extension().string()) == ".npy";
+}
+
+/// `error` with the tensor's name in front, unless it has it.
+std::string tensor_error(const TensorChoice& choice, const std::string& error) {
+    const std::string name = tensor_name(choice);
+    return error.empty() || error.find(name) != std::string::npos ? error : name + ": " + error;
+}
+
+/// A shape that was typed for another number of values no longer applies.
+TensorPtr shaped_tensor(io::Array<float> array, const std::string& shape) {
+    if (shape != "auto" && TensorShape(parse_shape(shape)).count() == std::ssize(array.values))
+        array.shape = parse_shape(shape);
+    return std::make_shared<const analysis::InspectedTensor>(std::move(array));
+}
+
+TensorPtr load_tensor(const TensorChoice& choice) {
+    if (choice.source == "image") throw Error("no image is open");
+    if (choice.source == "counting")
+        return shaped_tensor(
+            analysis::counting_tensor(parse_shape(choice.shape == "auto" ? "2x3x3" : choice.shape)), "auto");
+    std::error_code ignored;
+    if (io::is_standard_stream(choice.file) || std::filesystem::is_other(choice.file, ignored))
+        throw Error("it is not an ordinary file");
+    const std::string bytes = io::read_file(choice.file, most_tensor_file_bytes);
+    return shaped_tensor(is_npy_tensor(choice.file) ? io::parse_npy<float>(bytes, tensor_name(choice))
+                                                    : analysis::tensor_in_dump(bytes, choice.dump),
+                         choice.shape);
+}
+
+TensorPtr image_as_tensor(const NodePtr& node, const std::string& shape, Evaluator& evaluator, Job& job) {
+    io::Array<float> array{{node->info.height, node->info.width, node->info.channel_count()}};
+    analysis::inspected_count(array.shape);
+    const Image pixels = evaluator.read(node, node->info.bounds(), job);
+    array.values.assign(pixels.samples().begin(), pixels.samples().end());
+    return shaped_tensor(std::move(array), shape);
 }
 
 }  // namespace
 
-TensorSource::TensorSource(Services& services)
-    : services_(services),
-      name_(counting_name),
-      tensor_(std::make_shared<const analysis::InspectedTensor>(first_counting_tensor())) {}
+TensorSource::TensorSource(Services& services) : services_(services), tensor_(load_tensor(shown_)) {}
 
-void TensorSource::load(const std::string& name, Load work,
-                        std::function<void(TensorPtr, const std::string& error)> done) {
-    if (loading_) loading_->cancel();
-    const auto result = std::make_shared<TensorPtr>();
-    loading_ = services_.jobs.run_thread(
-        "",
-        [result, work = std::move(work)](Job&) {
-            *result = std::make_shared<analysis::InspectedTensor>(work());
-        },
-        [result, name, done = std::move(done)](const std::string& error) {
-            done(*result,
-                 error.empty() || error.find(name) != std::string::npos ? error : name + ": " + error);
-        });
+TensorChoice TensorSource::stored() const {
+    const project::ExploreSection& section = services_.workspace.document().explore;
+    return {section.packing.text("source"), section.packing.text("shape"), section.tensor_file, section.dump};
 }
 
-void TensorSource::take(Kind kind, const std::string& name, TensorPtr tensor) {
-    from_bytes_ = from_bytes_ && kind == kind_ && name == name_;
-    kind_ = kind;
-    name_ = name;
-    tensor_ = std::move(tensor);
-    error_.clear();
+void TensorSource::store(const TensorChoice& choice) {
+    project::ExploreSection& section = services_.workspace.document().explore;
+    section.packing.set("source", choice.source);
+    section.packing.set("shape", choice.shape);
+    section.tensor_file = choice.file;
+    section.dump = choice.dump;
+    if (choice == shown_) error_.clear();
 }
 
-void TensorSource::show(Kind kind, const std::string& name, Load work) {
-    load(name, std::move(work), [this, kind, name](TensorPtr tensor, const std::string& error) {
-        error_ = error;
-        if (error.empty()) take(kind, name, std::move(tensor));
-    });
+void TensorSource::follow_document() {
+    const Workspace& workspace = services_.workspace;
+    if (workspace.dragging()) return;
+    const TensorChoice choice = stored();
+    const NodePtr node =
+        choice.source == "image" && workspace.plan() ? workspace.plan()->stage(workspace.stage()) : nullptr;
+    const Request request{choice, node ? node->key : 0};
+    if (std::exchange(asked_, request) == request) return;
+
+    const auto made = std::make_shared<TensorPtr>();
+    const Jobs::Done show = [this, request, made](const std::string& error) {
+        if (asked_ != request) return;
+        error_ = tensor_error(request.first, error);
+        if (!error.empty()) return;
+        shown_ = request.first;
+        tensor_ = *made;
+    };
+    if (node) {
+        services_.jobs.compute(
+            "packing", Priority::analysis,
+            [=](Evaluator& evaluator, Job& job) {
+                *made = image_as_tensor(node, choice.shape, evaluator, job);
+            },
+            show);
+    } else {
+        services_.jobs.run_thread("", [=](Job&) { *made = load_tensor(choice); }, show);
+    }
 }
 
 void TensorSource::reshape(const std::string& shape) {
-    show(kind_, name_, [shape, counting = kind_ == Kind::counting, old = tensor_]() -> io::Array<float> {
+    try {
         const std::vector<Index> dimensions = parse_shape(shape);
-        if (counting) return analysis::counting_tensor(dimensions);
-        const Index count = TensorShape(dimensions).count();
-        if (count != std::ssize(old->values))
-            throw Error("it has {} values, not {}", old->values.size(), count);
-        return {dimensions, old->values};
-    });
-}
-
-void TensorSource::follow_image() {
-    const Workspace& workspace = services_.workspace;
-    if (!workspace.plan() || workspace.dragging()) return;
-    const NodePtr node = workspace.plan()->stage(workspace.stage());
-    if (std::exchange(image_key_, node->key) == node->key) return;
-    const auto result = std::make_shared<TensorPtr>();
-    services_.jobs.compute(
-        "packing", Priority::analysis,
-        [node, result](Evaluator& evaluator, Job& job) {
-            io::Array<float> array{{node->info.height, node->info.width, node->info.channel_count()}};
-            analysis::inspected_count(array.shape);
-            const Image pixels = evaluator.read(node, node->info.bounds(), job);
-            array.values.assign(pixels.samples().begin(), pixels.samples().end());
-            *result = std::make_shared<analysis::InspectedTensor>(std::move(array));
-        },
-        [this, result](const std::string& error) {
-            if (kind_ != Kind::image) return;
-            error_ = error;
-            if (error.empty()) take(Kind::image, shown_image_name, *result);
-        });
+        const Index count = analysis::inspected_count(dimensions);
+        if (shown_.source != "counting" && count != std::ssize(tensor_->values))
+            throw Error("it has {} values, not {}", tensor_->values.size(), count);
+        store({shown_.source, format_shape(dimensions), shown_.file, shown_.dump});
+    } catch (const Error& failure) {
+        error_ = tensor_error(shown_, failure.what());
+    }
 }
 
 void TensorSource::choose_file() {
@@ -97,69 +128,69 @@ void TensorSource::choose_file() {
 
 void TensorSource::open(const io::Path& path) {
     services_.layout.show("Packing");
-    std::error_code ignored;
-    if (std::filesystem::is_other(path, ignored))
-        throw Error("{}: it is not an ordinary file", path.string());
-    if (to_lower(path.extension().string()) == ".npy") {
-        show(Kind::file, path.filename().string(), [path] {
-            return io::parse_npy<float>(io::read_file(path, most_tensor_file_bytes),
-                                        path.filename().string());
-        });
-        return;
-    }
-    dump_path_ = path;
-    dialog_.open();
-    read_dump();
+    candidate_.source = "file";
+    candidate_.file = path;
+    if (!is_npy_tensor(path)) dialog_.open();
+    read_candidate();
 }
 
-void TensorSource::read_dump() {
-    dump_.reset();
-    load(
-        dump_path_.filename().string(),
-        [path = dump_path_, options = dump_options_] {
-            return analysis::tensor_in_dump(io::read_file(path, most_tensor_file_bytes), options);
-        },
-        [this](TensorPtr tensor, const std::string& error) {
-            dump_ = std::move(tensor);
-            dump_error_ = error;
+void TensorSource::read_candidate() {
+    if (reading_) reading_->cancel();
+    candidate_tensor_.reset();
+    const auto made = std::make_shared<TensorPtr>();
+    reading_ = services_.jobs.run_thread(
+        "", [made, choice = candidate_](Job&) { *made = load_tensor(choice); },
+        [this, made](const std::string& error) {
+            candidate_tensor_ = *made;
+            candidate_error_ = tensor_error(candidate_, error);
+            if (!is_npy_tensor(candidate_.file)) return;
+            error_ = candidate_error_;
+            if (error.empty()) adopt_candidate();
         });
+}
+
+void TensorSource::adopt_candidate() {
+    // The options of a dump are kept for the next one, but say nothing of an array.
+    shown_ =
+        is_npy_tensor(candidate_.file) ? TensorChoice{.source = "file", .file = candidate_.file} : candidate_;
+    tensor_ = std::exchange(candidate_tensor_, {});
+    asked_ = {shown_, 0};
+    store(shown_);
 }
 
 void TensorSource::draw_controls() {
-    dropdown("source", name_, "Where the tensor comes from", px(124), [this] {
-        if (menu_item(counting_name, "0, 1, 2 and so on, in any shape", kind_ == Kind::counting))
-            show(Kind::counting, counting_name, first_counting_tensor);
+    dropdown("source", tensor_name(shown_), "Where the tensor comes from", px(124), [this] {
+        if (menu_item(counting_name, "0, 1, 2 and so on, in any shape", shown_.source == "counting"))
+            store({});
         if (menu_item(shown_image_name, "The picture above, as the tensor [H, W, channels]",
-                      kind_ == Kind::image)) {
-            take(Kind::image, shown_image_name, tensor_);
-            image_key_ = 0;
-        }
-        if (menu_item("File…", "A .npy tensor, or a raw texture dump", kind_ == Kind::file)) choose_file();
+                      shown_.source == "image"))
+            store({.source = "image"});
+        if (menu_item("File…", "A .npy tensor, or a raw texture dump", shown_.source == "file"))
+            choose_file();
     });
-    if (kind_ == Kind::image) follow_image();
     ImGui::SameLine(0, px(4));
     std::string shape = format_shape(tensor_->dimensions);
     if (text_field("shape", shape, "The tensor's shape: up to 6 sizes, such as 2x3x3, or scalar", px(104)))
         reshape(shape);
+    follow_document();
 }
 
 void TensorSource::draw_dialog() {
     dialog_.draw("Read the texture dump", 400, [this] {
-        if (edit_params(dump_options_)) read_dump();
+        if (edit_params(candidate_.dump)) read_candidate();
         ImGui::Spacing();
-        const std::string name = dump_path_.filename().string();
-        report_text("dump_error", dump_error_);
-        if (dump_) {
-            paragraph(fmt::format("{}: {} values, from {:.6g} to {:.6g}.", name, dump_->values.size(),
-                                  dump_->range.low, dump_->range.high),
+        report_text("dump_error", candidate_error_);
+        if (const TensorPtr& dump = candidate_tensor_) {
+            paragraph(fmt::format("{}: {} values, from {:.6g} to {:.6g}.", tensor_name(candidate_),
+                                  dump->values.size(), dump->range.low, dump->range.high),
                       theme().text);
         } else {
-            paragraph(dump_error_.empty() ? "Reading…" : dump_error_,
-                      dump_error_.empty() ? theme().muted : theme().error);
+            paragraph(candidate_error_.empty() ? "Reading…" : candidate_error_,
+                      candidate_error_.empty() ? theme().muted : theme().error);
         }
-        if (!dialog_.confirm_row("Open", "Show this tensor.", dump_ != nullptr) || !dump_) return;
-        take(Kind::file, name, std::exchange(dump_, {}));
-        from_bytes_ = dump_options_.text("format") == "float-in-RGBA8";
+        if (dialog_.confirm_row("Open", "Show this tensor.", candidate_tensor_ != nullptr) &&
+            candidate_tensor_)
+            adopt_candidate();
     });
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
@@ -11,7 +10,18 @@
 
 namespace tensorscope::ui {
 
-/// Where the Packing panel's tensor comes from: counting, the image shown, or a file.
+/// Where the Packing panel's tensor comes from, as the document keeps it.
+struct TensorChoice {
+    /// "counting", "image" or "file".
+    std::string source = "counting";
+    std::string shape = "auto";
+    io::Path file;
+    Params dump{analysis::dump_schema()};
+
+    bool operator==(const TensorChoice&) const = default;
+};
+
+/// Lets the user choose the tensor, and keeps the one that the document names loaded.
 class TensorSource {
 public:
     using TensorPtr = std::shared_ptr<const analysis::InspectedTensor>;
@@ -22,41 +32,38 @@ public:
     /// Why the last request changed nothing, or empty.
     [[nodiscard]] const std::string& error() const { return error_; }
     /// Whether its values were the bytes of RGBA8 texels.
-    [[nodiscard]] bool from_bytes() const { return from_bytes_; }
+    [[nodiscard]] bool from_bytes() const { return shown_.dump.text("format") == "float-in-RGBA8"; }
 
     void choose_file();
-    /// A .npy array, or else a raw dump.
+    /// A .npy array, or else a raw dump. The document takes it only once it has been read.
     void open(const io::Path& path);
     /// The choice of source, and the shape.
     void draw_controls();
     void draw_dialog();
 
 private:
-    enum class Kind { counting, image, file };
-    using Load = std::function<io::Array<float>()>;
+    /// With the key of the image shown, if that is the source.
+    using Request = std::pair<TensorChoice, std::uint64_t>;
 
-    void load(const std::string& name, Load work,
-              std::function<void(TensorPtr, const std::string& error)> done);
-    void show(Kind kind, const std::string& name, Load work);
-    void take(Kind kind, const std::string& name, TensorPtr tensor);
+    [[nodiscard]] TensorChoice stored() const;
+    void store(const TensorChoice& choice);
+    void follow_document();
     void reshape(const std::string& shape);
-    void follow_image();
-    void read_dump();
+    void read_candidate();
+    void adopt_candidate();
 
     Services& services_;
-    Kind kind_ = Kind::counting;
-    std::string name_;
+    Request asked_;
+    TensorChoice shown_;
     TensorPtr tensor_;
     std::string error_;
-    bool from_bytes_ = false;
-    std::uint64_t image_key_ = 0;
-    std::shared_ptr<Job> loading_;
 
+    /// The file that is being opened.
+    TensorChoice candidate_;
+    TensorPtr candidate_tensor_;
+    std::string candidate_error_;
+    std::shared_ptr<Job> reading_;
     Modal dialog_;
-    io::Path dump_path_;
-    Params dump_options_{analysis::dump_schema()};
-    TensorPtr dump_;
-    std::string dump_error_;
 };
 
 }  // namespace tensorscope::ui

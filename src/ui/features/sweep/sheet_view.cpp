@@ -108,8 +108,9 @@ void SheetView::draw_cell(std::size_t cell, const Box& box, bool is_current) {
 void SheetView::draw_frame(const Box& box) {
     if (!display_.result()) return;
     const std::size_t count = study_->sweep.cell_count();
+    const double period = 1 / setup_.settings().number("rate");
     // A slow frame is waited for, never skipped.
-    if (frame_plan_ && player_.settled() && window_time() >= frame_time_ + 1 / rate_) {
+    if (frame_plan_ && player_.settled() && window_time() >= frame_time_ + period) {
         ++frame_;
         frame_plan_.reset();
     }
@@ -124,7 +125,7 @@ void SheetView::draw_frame(const Box& box) {
     viewport.corner -= Point(region.x, region.y) * viewport.zoom;
     ImDrawList& list = *ImGui::GetWindowDrawList();
     player_.draw(list, shown, viewport, false);
-    if (player_.settled()) wake_window_after(std::max(0.0, frame_time_ + 1 / rate_ - window_time()));
+    if (player_.settled()) wake_window_after(std::max(0.0, frame_time_ + period - window_time()));
 
     const bool is_preview = player_.frame() != nullptr && player_.frame()->preview;
     const std::string note = frame_plan_->failure() ? ": " + frame_plan_->failure()->message

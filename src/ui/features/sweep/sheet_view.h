@@ -19,8 +19,6 @@ public:
 
     [[nodiscard]] bool playing() const { return playing_; }
     void play(bool on);
-    /// Frames a second.
-    [[nodiscard]] double& rate() { return rate_; }
 
 private:
     struct Texture {
@@ -48,7 +46,6 @@ private:
     std::size_t frame_ = 0;
     PlanPtr frame_plan_;
     double frame_time_ = 0;
-    double rate_ = 4;
 };
 
 }  // namespace tensorscope::ui

@@ -14,11 +14,10 @@ StatisticPlot::StatisticPlot(Services& services, SweepSetup& setup)
     : services_(services), setup_(setup), numbers_(services.jobs) {}
 
 const project::SweepStatistic& StatisticPlot::statistic() const {
-    if (chosen_ != nullptr) return *chosen_;
+    std::string_view key = setup_.settings().text("statistic");
     const bool is_field = info_.content == Content::tensor || info_.content == Content::orientation;
-    return *std::ranges::find(project::sweep_statistics(),
-                              std::string_view(is_field ? "mean_coherence" : "sd"),
-                              &project::SweepStatistic::key);
+    if (key == "auto") key = is_field ? "mean_coherence" : "sd";
+    return *std::ranges::find(project::sweep_statistics(), key, &project::SweepStatistic::key);
 }
 
 project::SweepQuestion StatisticPlot::question() const {
@@ -62,7 +61,7 @@ void StatisticPlot::draw_choice() {
             if (project::place_in_group(each) == 0 && &each != project::sweep_statistics().data())
                 ImGui::Separator();
             if (!menu_item(each.label, helps[static_cast<int>(each.group)], &each == &statistic())) continue;
-            chosen_ = &each;
+            setup_.settings().set("statistic", each.key);
             plot_.fit();
         }
     });
@@ -98,6 +97,7 @@ void StatisticPlot::draw(float height) {
             ImGui::GetWindowDrawList()->AddCircle(vec(centre), px(7), theme().text, 24, px(1));
     }
     draw_plot_error(plot_.frame(), error);
+    report_text("sweep.statistic", statistic().key);
 }
 
 void StatisticPlot::adopt_nearest(const std::vector<Point>& points) {

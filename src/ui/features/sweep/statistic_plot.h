@@ -28,8 +28,6 @@ private:
 
     Services& services_;
     SweepSetup& setup_;
-    /// Null leaves the choice to what is being swept.
-    const project::SweepStatistic* chosen_ = nullptr;
     StudyPtr study_;
     ImageInfo info_;
     /// The group, and the key of the reference.

@@ -62,15 +62,15 @@ public:
     void draw_parameter_menu(std::size_t pass, const std::string& key) override {
         const std::optional<SweepSetup::Axis> axis = setup_.axis_for(pass, key);
         if (!axis) return;
-        auto& [across, down] = setup_.axes();
+        const SweepSetup::Axis across = setup_.axis("across");
         if (menu_item("Sweep", "A contact sheet over values of this parameter")) {
-            across = *axis;
-            down = {};
+            setup_.set_axis("across", *axis);
+            setup_.set_axis("down", {});
             show_sheet();
         }
         if (setup_.study() && !across.name.empty() && across.name != axis->name &&
             menu_item("Sweep against " + across.name, "A row for each value of this parameter")) {
-            down = *axis;
+            setup_.set_axis("down", *axis);
             show_sheet();
         }
     }
@@ -106,8 +106,8 @@ private:
     }
 
     void draw_settings() {
-        draw_axis("Across", setup_.axes()[0], "The parameter that changes from column to column");
-        draw_axis("Down", setup_.axes()[1], "A second parameter, which changes from row to row");
+        draw_axis("Across", "The parameter that changes from column to column");
+        draw_axis("Down", "A second parameter, which changes from row to row");
         ImGui::BeginDisabled(!setup_.study());
         control_label("Plot");
         plot_.draw_choice();
@@ -116,11 +116,14 @@ private:
                         "Show the cells one after another (Space)", sheet_.playing()))
             sheet_.play(!sheet_.playing());
         ImGui::SameLine();
-        slider("rate", sheet_.rate(), {{1, 30}, true, true}, "Frames a second",
-               std::max(ImGui::GetContentRegionAvail().x - px(46), px(10)));
+        Params& settings = setup_.settings();
+        double rate = settings.number("rate");
+        if (slider("rate", rate, {settings.spec("rate").limits, true, true}, "Frames a second",
+                   std::max(ImGui::GetContentRegionAvail().x - px(46), px(10))))
+            settings.set("rate", rate);
         ImGui::SameLine();
         ImGui::AlignTextToFramePadding();
-        label(fmt::format("{:.0f} fps", sheet_.rate()), theme().muted);
+        label(fmt::format("{:.0f} fps", rate), theme().muted);
         ImGui::Dummy({0, px(2)});
         const bool clicked =
             icon_text_button(icons::save, "Export", "Save the sheet, the frames or the table");
@@ -132,8 +135,10 @@ private:
         });
     }
 
-    void draw_axis(const char* name, SweepSetup::Axis& axis, const char* help) {
-        const Scope scope(to_lower(name));
+    void draw_axis(const char* name, const char* help) {
+        const std::string direction = to_lower(name);
+        const Scope scope(direction);
+        SweepSetup::Axis axis = setup_.axis(direction);
         control_label(name);
         const float width = axis.name.empty() ? 0 : std::floor(ImGui::GetContentRegionAvail().x * 0.46F);
         dropdown("parameter", axis.name.empty() ? "none" : axis.name, help, width, [&] {
@@ -149,9 +154,11 @@ private:
                 }
             }
         });
-        if (axis.name.empty()) return;
-        ImGui::SameLine(0, px(4));
-        if (text_field("values", axis.values, "A list such as 1,2,4, or first:last:count")) show_sheet();
+        if (!axis.name.empty()) {
+            ImGui::SameLine(0, px(4));
+            if (text_field("values", axis.values, "A list such as 1,2,4, or first:last:count")) show_sheet();
+        }
+        setup_.set_axis(direction, axis);
     }
 
     Services& services_;

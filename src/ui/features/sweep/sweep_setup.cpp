@@ -23,6 +23,19 @@ std::optional<SweepSetup::Axis> SweepSetup::axis_for(std::size_t pass, const std
     return Axis{project::axis_name({pass, key}, chain), project::suggested_sweep_values(params, key)};
 }
 
+Params& SweepSetup::settings() const {
+    return services_.workspace.document().explore.sweep;
+}
+
+SweepSetup::Axis SweepSetup::axis(const std::string& direction) const {
+    return {settings().text(direction), settings().text(direction + "_values")};
+}
+
+void SweepSetup::set_axis(const std::string& direction, const Axis& axis) {
+    settings().set(direction, axis.name);
+    settings().set(direction + "_values", axis.values);
+}
+
 void SweepSetup::follow_view() {
     const View& view = services_.view;
     const Region input = services_.workspace.plan()->stage(0)->info.bounds();
@@ -50,12 +63,17 @@ project::SweepStudy SweepSetup::make_study() const {
                               {},
                               framing_};
     project::pin_plane(study.document.images[0].plane, *image.file, image.plane);
+    // These change no cell, and so must not make it another study.
+    project::ExploreSection& explore = study.document.explore;
+    explore.packing = project::ExploreSection().packing;
+    explore.tensor_file.clear();
+    for (const char* key : {"statistic", "rate"}) explore.sweep.reset(key);
     Chain& chain = study.document.chain;
     chain = workspace.plan()->chain();
 
     std::vector<std::string> texts;
-    for (const Axis& axis : {axes_[1], axes_[0]}) {
-        if (!axis.name.empty()) texts.push_back(axis.name + "=" + axis.values);
+    for (const Axis& asked : {axis("down"), axis("across")}) {
+        if (!asked.name.empty()) texts.push_back(asked.name + "=" + asked.values);
     }
     study.sweep = project::parse_sweep(texts, chain);
     if (study.sweep.cell_count() > most_sheet_cells)
@@ -74,7 +92,7 @@ void SweepSetup::update(bool hold) {
     if (plan) follow_view();
     if (hold && plan) return;
     error_.clear();
-    if (!plan || (axes_[0].name.empty() && axes_[1].name.empty())) return study_.reset();
+    if (!plan || (axis("across").name.empty() && axis("down").name.empty())) return study_.reset();
     try {
         project::SweepStudy study = make_study();
         const bool same = study_ && study == *study_ && engine_ == services_.engines.kind();

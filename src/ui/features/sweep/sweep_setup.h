@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include "project/sweep_study.h"
@@ -17,20 +16,21 @@ using StudyPtr = std::shared_ptr<const project::SweepStudy>;
 /// What the user has asked to sweep, and the study that follows from it and from the document.
 class SweepSetup {
 public:
-    /// By name, so that it survives changes to the rest of the chain. An empty name is none.
+    /// An empty name is none.
     struct Axis {
         std::string name;
         std::string values;
-
-        bool operator==(const Axis&) const = default;
     };
 
     explicit SweepSetup(Services& services) : services_(services) {}
 
     /// With suggested values; nothing for a parameter that cannot be swept.
     [[nodiscard]] std::optional<Axis> axis_for(std::size_t pass, const std::string& key) const;
-    /// Across, and down.
-    [[nodiscard]] std::array<Axis, 2>& axes() { return axes_; }
+    /// The document's: see project::ExploreSection::sweep.
+    [[nodiscard]] Params& settings() const;
+    /// `direction` is "across" or "down".
+    [[nodiscard]] Axis axis(const std::string& direction) const;
+    void set_axis(const std::string& direction, const Axis& axis);
 
     /// Every frame. While `hold`, the study stays as it is.
     void update(bool hold);
@@ -48,7 +48,6 @@ private:
     [[nodiscard]] project::SweepStudy make_study() const;
 
     Services& services_;
-    std::array<Axis, 2> axes_;
     project::Framing framing_;
     Region framed_input_;
     StudyPtr study_;
