@@ -26,11 +26,15 @@ Bitmap bitmap_of(const Region& region, const std::vector<Rgba8>& colours) {
 ShownStage::ShownStage(Evaluator& evaluator, const Plan& plan, std::size_t stage, const Params& settings,
                        Job& job)
     : node_(plan.stage(stage)) {
-    const Image sample = needs_sample(settings, node_->info) ? evaluator.sample(node_, job) : Image();
+    // Samples serve only for the range, but for the energy that may drive a survey.
+    const bool finds_range = settings.text("range") != "manual";
+    const bool samples =
+        needs_sample(settings, node_->info) && (finds_range || node_->info.content == Content::orientation);
+    const Image sample = samples ? evaluator.sample(node_, job) : Image();
     Image picture_sample;
     if (shows_picture(settings, node_->info)) {
         picture_ = picture_plan(plan, stage).result();
-        picture_sample = evaluator.sample(picture_, job);
+        if (finds_range) picture_sample = evaluator.sample(picture_, job);
     }
     display_ = resolve_display(settings, {&node_->info, &sample},
                                {picture_ ? &picture_->info : nullptr, &picture_sample});

@@ -8,6 +8,15 @@
 #include "figure/legend.h"
 
 namespace tensorscope::project {
+namespace {
+
+int halvings_to_fit(const Region& region, Index side) {
+    int level = 0;
+    while (std::max(region.width, region.height) > side << level) ++level;
+    return level;
+}
+
+}  // namespace
 
 Region Framing::region_of(const ImageInfo& image) const {
     const auto pixel = [](double fraction, Index size, Index least, Index most) {
@@ -85,12 +94,23 @@ figure::Bitmap render_sweep_cell(Evaluator& evaluator, const SweepStudy& study, 
                                  const Params& display, Index side, Job& job) {
     const Plan plan = study.plan_at(cell);
     const Region full = study.framing.region_of(plan.result()->info);
-    int level = 0;
-    while (std::max(full.width, full.height) > side << level) ++level;
+    const int level = halvings_to_fit(full, side);
     const Region region{full.x >> level, full.y >> level, std::max<Index>(full.width >> level, 1),
                         std::max<Index>(full.height >> level, 1)};
     const figure::ShownStage shown(evaluator, plan, plan.last_stage(), display, job);
     return figure::bitmap_of(region, shown.render(evaluator, region, job, level));
+}
+
+std::optional<figure::Bitmap> preview_sweep_cell(Evaluator& evaluator, const SweepStudy& study,
+                                                 std::size_t cell, const Params& display, Index side,
+                                                 Job& job) {
+    const Plan plan = study.plan_at(cell);
+    const int level = halvings_to_fit(study.framing.region_of(plan.result()->info), side);
+    const std::optional<Plan> small = level > 0 ? plan.preview(level + 1) : std::nullopt;
+    if (!small) return std::nullopt;
+    const Region region = study.framing.region_of(small->result()->info);
+    const figure::ShownStage shown(evaluator, *small, small->last_stage(), display, job);
+    return figure::bitmap_of(region, shown.render(evaluator, region, job));
 }
 
 }  // namespace tensorscope::project

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "figure/contact_sheet.h"
 #include "pipeline/evaluator.h"
 #include "pipeline/plan.h"
@@ -50,5 +51,11 @@ Params shared_display(Evaluator& evaluator, const SweepStudy& study, Job& job);
 /// Throws Error if a pass fails.
 figure::Bitmap render_sweep_cell(Evaluator& evaluator, const SweepStudy& study, std::size_t cell,
                                  const Params& display, Index side, Job& job);
+
+/// A quick likeness of that at half its size, which is never exported or measured. Nothing if the framed part
+/// is small enough already, or if a pass has no preview.
+std::optional<figure::Bitmap> preview_sweep_cell(Evaluator& evaluator, const SweepStudy& study,
+                                                 std::size_t cell, const Params& display, Index side,
+                                                 Job& job);
 
 }  // namespace tensorscope::project

@@ -20,15 +20,15 @@ public:
     explicit CellWork(Jobs& jobs) : jobs_(jobs) {}
 
     /// Older results stay until they are replaced, if there are as many.
-    void start(std::size_t count, const std::function<Result(std::size_t cell, Evaluator&, Job&)>& work) {
+    void start(std::size_t count, Priority priority,
+               const std::function<Result(std::size_t cell, Evaluator&, Job&)>& work) {
         stop();
         if (cells_.size() != count) cells_.assign(count, {});
         pending_ = count;
         for (std::size_t i = 0; i < count; ++i) {
             const auto made = std::make_shared<std::optional<Result>>();
             tasks_.push_back(jobs_.compute(
-                "", Priority::analysis,
-                [=](Evaluator& evaluator, Job& job) { made->emplace(work(i, evaluator, job)); },
+                "", priority, [=](Evaluator& evaluator, Job& job) { made->emplace(work(i, evaluator, job)); },
                 [this, made, i](const std::string& error) {
                     cells_[i] = {std::move(*made), error, ++arrivals_};
                     --pending_;

@@ -20,7 +20,20 @@ SheetView::SheetView(Services& services, SweepSetup& setup)
 
 void SheetView::update() {
     const StudyPtr study = services_.view.mode() == sweep_mode ? setup_.study() : nullptr;
-    if (study == study_) return;
+    if (study != study_) change_study(study);
+    hurried_ = study && setup_.hurried() && display_.result();
+    if (!study || hurried_) return;
+    display_.request(study, Priority::analysis, [study](Evaluator& evaluator, Job& job) {
+        return project::shared_display(evaluator, *study, job);
+    });
+}
+
+bool SheetView::busy() const {
+    if (setup_.hurried() && display_.result()) return pictured_in_a_hurry_ && pictures_.busy();
+    return !display_.is_current() || pictures_.busy();
+}
+
+void SheetView::change_study(const StudyPtr& study) {
     pictures_.stop();
     // A picture under another's label would mislead, if only for a moment.
     if (!study || !study_ || study->sweep != study_->sweep) pictures_.clear();
@@ -33,9 +46,30 @@ void SheetView::update() {
         return play(false);
     }
     sheet_ = study->sheet();
-    display_.request(study, Priority::analysis, [study](Evaluator& evaluator, Job& job) {
-        return project::shared_display(evaluator, *study, job);
-    });
+}
+
+Params SheetView::colours() const {
+    const Params& shared = *display_.result();
+    if (display_.answered() == study_) return shared;
+    // The range that was last found stands until the slider is let go.
+    Params settings = study_->document.display;
+    if (settings.text("range") != "manual")
+        figure::set_manual_range(settings, {shared.number("min"), shared.number("max")});
+    return settings;
+}
+
+void SheetView::start_pictures(Index side) {
+    pictured_ = study_;
+    side_ = side;
+    pictured_in_a_hurry_ = hurried_;
+    const auto picture = [study = study_, display = colours(), side, hurried = hurried_](
+                             std::size_t cell, Evaluator& evaluator, Job& job) -> Picture {
+        if (auto quick = hurried ? project::preview_sweep_cell(evaluator, *study, cell, display, side, job)
+                                 : std::nullopt)
+            return {std::move(*quick), true};
+        return {project::render_sweep_cell(evaluator, *study, cell, display, side, job)};
+    };
+    pictures_.start(study_->sweep.cell_count(), hurried_ ? Priority::refine : Priority::analysis, picture);
 }
 
 void SheetView::play(bool on) {
@@ -62,17 +96,17 @@ void SheetView::draw_sheet(const Box& box) {
         painter, sheet_, box.grown(-px(10)), {ink_of(theme().muted), ImGuiPainter::font_size()});
     const auto side = static_cast<Index>(
         std::bit_ceil(static_cast<std::size_t>(1.3 * std::max(cells[0].width, cells[0].height))));
-    if (display_.is_current() && display_.result() && (pictured_ != study_ || side != side_)) {
-        pictured_ = study_;
-        side_ = side;
-        pictures_.start(cells.size(), [study = study_, display = *display_.result(), side](
-                                          std::size_t cell, Evaluator& evaluator, Job& job) {
-            return project::render_sweep_cell(evaluator, *study, cell, display, side, job);
-        });
-    }
+    const bool outdated = pictured_ != study_ || side != side_ || (pictured_in_a_hurry_ && !hurried_);
+    if (outdated && display_.result() && (hurried_ || display_.is_current())) start_pictures(side);
     textures_.resize(cells.size());
     const std::optional<std::size_t> current = setup_.current_cell();
     for (std::size_t cell = 0; cell < cells.size(); ++cell) draw_cell(cell, cells[cell], cell == current);
+    const bool has_previews = std::ranges::any_of(
+        pictures_.cells(), [](const auto& cell) { return cell.result && cell.result->is_preview; });
+    if (has_previews)
+        draw_badge(*ImGui::GetWindowDrawList(), {box.x + px(10), box.y + px(10)}, "Preview",
+                   figure::Align::start, badge_warning_colour);
+    report_number("preview", has_previews ? 1 : 0);
     report_number("sweep.cells", static_cast<double>(cells.size()));
 }
 
@@ -92,9 +126,10 @@ void SheetView::draw_cell(std::size_t cell, const Box& box, bool is_current) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     if (work != nullptr && work->result) {
         Texture& texture = textures_[cell];
+        const figure::Bitmap& bitmap = work->result->bitmap;
         if (std::exchange(texture.arrival, work->arrival) != work->arrival)
-            texture.pixels.emplace(*work->result);
-        texture.pixels->draw(list, figure::fitted_in(box, work->result->width, work->result->height));
+            texture.pixels.emplace(bitmap, work->result->is_preview);
+        texture.pixels->draw(list, figure::fitted_in(box, bitmap.width, bitmap.height));
     } else {
         list.AddRectFilled(top_left(box), bottom_right(box), theme().raised);
         draw_text(box, failed ? "fails" : "…", failed ? theme().error : theme().faint, figure::Align::middle);
@@ -119,12 +154,12 @@ void SheetView::draw_frame(const Box& box) {
         frame_plan_ = std::make_shared<const Plan>(study_->plan_at(frame_));
         frame_time_ = window_time();
     }
-    const Shown shown{frame_plan_, frame_plan_->last_stage(), *display_.result()};
+    const Shown shown{frame_plan_, frame_plan_->last_stage(), colours()};
     const Region region = study_->framing.region_of(shown.node()->info);
     Viewport viewport = Viewport::fitting(box, region.width, region.height);
     viewport.corner -= Point(region.x, region.y) * viewport.zoom;
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    player_.draw(list, shown, viewport, false);
+    player_.draw(list, shown, viewport, hurried_ && display_.answered() != study_);
     if (player_.settled()) wake_window_after(std::max(0.0, frame_time_ + period - window_time()));
 
     const bool is_preview = player_.frame() != nullptr && player_.frame()->preview;

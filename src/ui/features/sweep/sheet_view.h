@@ -15,17 +15,28 @@ public:
     /// Every frame, after the setup.
     void update();
     void draw(const Box& box);
-    [[nodiscard]] bool busy() const { return !display_.is_current() || pictures_.busy(); }
+    /// With work that a drag has to wait for.
+    [[nodiscard]] bool busy() const;
+    /// Whether it is only waiting for a slider to be let go.
+    [[nodiscard]] bool hurried() const { return hurried_; }
 
     [[nodiscard]] bool playing() const { return playing_; }
     void play(bool on);
 
 private:
+    struct Picture {
+        figure::Bitmap bitmap;
+        bool is_preview = false;
+    };
     struct Texture {
         std::size_t arrival = 0;
         std::optional<BitmapTexture> pixels;
     };
 
+    void change_study(const StudyPtr& study);
+    /// Needs a result of `display_`.
+    [[nodiscard]] Params colours() const;
+    void start_pictures(Index side);
     void draw_sheet(const Box& box);
     void draw_cell(std::size_t cell, const Box& box, bool is_current);
     void draw_frame(const Box& box);
@@ -35,10 +46,12 @@ private:
     StudyPtr study_;
     figure::ContactSheet sheet_;
     Latest<StudyPtr, Params> display_;
-    CellWork<figure::Bitmap> pictures_;
+    bool hurried_ = false;
+    CellWork<Picture> pictures_;
     /// What `pictures_` was started for, and their largest side.
     StudyPtr pictured_;
     Index side_ = 0;
+    bool pictured_in_a_hurry_ = false;
     std::vector<Texture> textures_;
 
     LivePicture player_;

@@ -38,7 +38,7 @@ void StatisticPlot::update() {
         asked_.reset();
         if (study) info_ = study->plan_at(0).stage(study->document.chain.size())->info;
     }
-    if (!study_ || !services_.layout.is_visible(sweep_tab)) {
+    if (!study_ || setup_.hurried() || !services_.layout.is_visible(sweep_tab)) {
         if (numbers_.busy()) asked_.reset();
         return numbers_.stop();
     }
@@ -46,7 +46,7 @@ void StatisticPlot::update() {
     const std::pair key(wanted.group, wanted.reference ? wanted.reference->key : 0);
     if (std::exchange(asked_, key) == key) return;
     if (std::exchange(measured_group_, wanted.group) != wanted.group) numbers_.clear();
-    numbers_.start(study_->sweep.cell_count(),
+    numbers_.start(study_->sweep.cell_count(), Priority::analysis,
                    [study = study_, wanted](std::size_t cell, Evaluator& evaluator, Job& job) {
                        return project::measure_sweep_cell(evaluator, *study, cell, wanted, job);
                    });
@@ -84,6 +84,7 @@ void StatisticPlot::draw(float height) {
         if (error.empty() && !work.error.empty()) error = study_->cell_label(cell) + ": " + work.error;
     }
     project::SweepPlot made = project::sweep_plot(*study_, values, axis_label());
+    if (!asked_ && setup_.hurried()) made.plot.title = "Out of date until you let go";
     if (const auto reference = services_.view.reference();
         reference && statistic().group == project::StatisticGroup::comparison)
         made.plot.x.label += ", against " + elide(reference->caption, px(160));

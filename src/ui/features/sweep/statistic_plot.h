@@ -14,7 +14,8 @@ public:
 
     /// Every frame, after the setup.
     void update();
-    [[nodiscard]] bool busy() const { return numbers_.busy(); }
+    /// With work that a drag has to wait for.
+    [[nodiscard]] bool busy() const { return numbers_.busy() && !setup_.hurried(); }
     /// These need a study.
     [[nodiscard]] project::SweepQuestion question() const;
     void draw_choice();

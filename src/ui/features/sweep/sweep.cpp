@@ -59,6 +59,8 @@ public:
         plot_.update();
     }
 
+    [[nodiscard]] bool settled() const override { return !sheet_.hurried(); }
+
     void draw_parameter_menu(std::size_t pass, const std::string& key) override {
         const std::optional<SweepSetup::Axis> axis = setup_.axis_for(pass, key);
         if (!axis) return;

@@ -11,6 +11,7 @@ namespace tensorscope::ui {
 namespace {
 
 constexpr std::size_t most_sheet_cells = 400;
+constexpr Index most_live_sweep_pixels = Index{1} << 21;
 
 }  // namespace
 
@@ -98,7 +99,10 @@ void SweepSetup::update(bool hold) {
         const bool same = study_ && study == *study_ && engine_ == services_.engines.kind();
         if (same && plan == checked_plan_) return;
         // A file that a pass reads may have changed.
-        const std::uint64_t key = study.plan_at(0).stage(study.document.chain.size())->key;
+        const NodePtr first = study.plan_at(0).stage(study.document.chain.size());
+        const std::uint64_t key = first->key;
+        pixels_in_all_cells_ = static_cast<Index>(study.sweep.cell_count()) *
+                               std::max(first->info.bounds().area(), study.source->info().bounds().area());
         if (!same || key != first_cell_key_)
             study_ = std::make_shared<const project::SweepStudy>(std::move(study));
         first_cell_key_ = key;
@@ -108,6 +112,10 @@ void SweepSetup::update(bool hold) {
         error_ = failure.what();
         study_.reset();
     }
+}
+
+bool SweepSetup::hurried() const {
+    return study_ && services_.workspace.dragging() && pixels_in_all_cells_ > most_live_sweep_pixels;
 }
 
 std::optional<std::size_t> SweepSetup::current_cell() const {

@@ -34,6 +34,8 @@ public:
 
     /// Every frame. While `hold`, the study stays as it is.
     void update(bool hold);
+    /// Whether a slider is held, and the cells are too much work to follow it exactly.
+    [[nodiscard]] bool hurried() const;
     /// Null if there is none. The same object for as long as its cells stay the same.
     [[nodiscard]] const StudyPtr& study() const { return study_; }
     /// Why there is none, or empty if nothing was asked for.
@@ -53,6 +55,7 @@ private:
     StudyPtr study_;
     PlanPtr checked_plan_;
     std::uint64_t first_cell_key_ = 0;
+    Index pixels_in_all_cells_ = 0;
     EngineKind engine_ = EngineKind::cpu;
     std::string error_;
 };
