@@ -59,6 +59,14 @@ def test_empty_corners_stay_blank_under_a_smoothed_threshold(program):
     assert (picture[:360, :360][x + y < 350] == 255).all()
 
 
+def test_a_pixel_that_has_the_colour_of_no_data_is_drawn(program):
+    program.call("run", np.full((1, 1), np.nan, "f4"), "--as-shown", "-o", "no-data.png")
+    colour = Image.open(program.folder / "no-data.png").convert("RGB").getpixel((0, 0))
+    Image.new("RGB", (32, 32), colour).save(program.folder / "stain.png")
+    picture = drawn(program, "stain.png", "--figure-picture", "image", "--display", "range=manual", *PICTURE_ONLY)
+    assert tuple(picture[200, 200]) == colour
+
+
 def test_png_has_the_chosen_width_and_its_recipe(program):
     arguments = ("sample:fibres:size=128", "-p", "tensor:rho=5", "--roi", "5,5,60,60", "--min-coherence", 0.5)
     assert drawn(program, *arguments, "--figure-width", 1000).shape[1] == 1000

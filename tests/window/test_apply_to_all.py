@@ -57,3 +57,18 @@ def test_cancel_keeps_the_rows_so_far(launch, program):
     window.wait(lambda: window.state["batch.rows"] == 1 and "batch/Cancel" in window.widgets)
     window.click("batch/Cancel")
     assert (window.state["batch.running"], window.state["batch.rows"]) == (0, 1)
+
+
+def test_a_mask_that_was_removed_is_not_applied(launch, program):
+    [image] = write_study(program.folder / "study", 1)
+    np.save(program.folder / "mask.npy", np.zeros(np.load(image).shape, "u1"))
+    window = launch(image, "--engine", "cpu")
+    window.enter("regions/mask", "mask.npy")
+    window.key("ctrl+b")
+    window.key("Escape")
+    window.click("regions/remove mask")
+    window.key("ctrl+b")
+    window.click("dialog/Start")
+    window.click("batch/Export table…")
+    window.answer_file_dialog("table.csv")
+    assert (program.folder / "table.csv").read_text() == program.call("measure", image, "--engine", "cpu").stdout

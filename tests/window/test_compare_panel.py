@@ -105,3 +105,12 @@ def test_a_pinned_shader_keeps_its_code_until_pinned_again(launch, tmp_path):
     window.wait(lambda: window.state.get("compare.max_abs") == 0.375, "the edited shader")
     window.key("b")
     assert window.state["compare.max_abs"] == 0
+
+
+def test_colours_that_would_end_beyond_float32_end_there(launch, tmp_path):
+    np.save(tmp_path / "huge.npy", np.full((8, 8), 1e36, "f4"))
+    window = launch("huge.npy", "-p", "rotate:shift_x=4")
+    window.click("tab/Compare")
+    window.enter("compare/amplify/value", 1e-6)
+    assert window.state["showing"] == "Signed difference"
+    assert window.state["compare.max_abs"] == pytest.approx(1e36)

@@ -121,3 +121,24 @@ def test_cells_are_pasted_and_the_plot_zooms_about_the_pointer(launch):
     window.scroll((x2, y2 - 20), 2)
     assert abs(window.point("interp1/knot/2")[0] - x2) <= 1
     assert abs((x2 - window.point("interp1/knot/1")[0]) - (x2 - x1) / 0.8**2) <= 3
+
+
+def test_a_curve_that_cannot_be_computed_is_not_exported(launch):
+    window = launch("sample:checkerboard")
+    window.click("tab/Interp1")
+    window.choose("passes/Add pass", "Curve")
+    window.enter("passes/0/extrap", "wrap")
+    assert not export(window, "Curve as CSV…", "curve.csv").exists()
+    assert "'wrap'" in window.state["notices"]
+
+
+def test_delete_on_a_knot_spares_the_selected_region(launch):
+    window = launch("sample:checkerboard")
+    window.key("r")
+    window.drag(window.pixel(20, 20), window.pixel(200, 200))
+    window.click("tab/Interp1")
+    window.move("interp1/knot/1")
+    window.key("Delete")
+    assert window.state["knots"] == 6 and "regions/0" in window.widgets
+    window.key("Delete")
+    assert window.state["knots"] == 6 and "regions/0" not in window.widgets

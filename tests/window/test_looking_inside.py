@@ -112,3 +112,11 @@ def test_tabs_that_do_not_fit_are_in_a_menu_and_nothing_is_cut_off(launch):
         assert f"tab/{tab}" in window.widgets and f"{tab.lower()}/{control}" in window.widgets
         for name, (x, _, width, _, left, _, room, _) in window.widgets.items():
             assert name == "view/image" or left - 1 <= x <= x + width <= left + room + 1, name
+
+
+def test_a_row_of_the_histogram_shows_its_own_channel_whatever_its_name(launch, tmp_path):
+    np.save(tmp_path / "five.npy", np.broadcast_to(np.arange(5, dtype="f4"), (8, 8, 5)))
+    window = launch("five.npy", "--axes", "HWC", "-p", "select:channels=2,1,0")
+    window.click("tab/Histogram")
+    window.click("histogram/row/2")
+    assert numbers(window, "histogram.2")[2] == 2 and window.state["display"] == "channel=2"

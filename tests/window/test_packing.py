@@ -89,3 +89,34 @@ def test_the_image_shown_is_a_tensor(launch, tmp_path):
     window.move("packing/tensor/59")
     assert window.state["packing tensor"] == "[3, 4, 2], flat 59"
     assert window.state["packing summary"] == "value 0.1, 0.099975586 in float16"
+
+
+def test_a_project_keeps_the_tensor_and_how_it_is_shown(window, launch, program):
+    (np.arange(18) + 0.5).astype("<f2").tofile(window.folder / "dump.bin")
+    window.open("dump.bin")
+    window.choose("dialog/format", "float16")
+    window.choose("dialog/layout", "dense")
+    window.click("dialog/Open")
+    window.enter("packing/shape", "3x7")
+    assert window.state["packing summary"] == "dump.bin: it has 18 values, not 21"
+    window.enter("packing/shape", "3x6")
+    window.key("ctrl+s")
+    window.answer_file_dialog("packed.tensorscope")
+    window.kill()
+    (window.folder / "link.npy").symlink_to("dump.bin")
+    assert "input" in program.error("run", "--project", "packed.tensorscope", "-o", "link.npy")
+
+    window = launch("packed.tensorscope")
+    window.click("tab/Packing")
+    window.move("packing/tensor/13")
+    assert window.state["packing tensor"] == "[2, 1], flat 13"
+    assert window.state["packing summary"] == "value 13.5, exact in float16"
+    window.choose("packing/source", "Counting")
+    window.key("ctrl+z")
+    assert window.state["packing_note tensor"] == "rank 2"
+    window.kill()
+
+    (window.folder / "dump.bin").unlink()
+    window = launch("packed.tensorscope")
+    window.click("tab/Packing")
+    assert "dump.bin" in window.state["packing summary"]

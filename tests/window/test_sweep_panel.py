@@ -103,3 +103,41 @@ def test_bad_values_are_explained(launch, noise):
     for values, cause in [("1,-2", "sigma"), ("1:2", "first:last:count"), ("0:1:999", "400 cells")]:
         window.enter("sweep/across/values", values)
         assert cause in window.state["sweep.error"]
+
+
+def test_a_project_keeps_the_sweep(launch, noise):
+    window = launch("noise.npy", "-p", "rotate")
+    sweep_from(window, "passes/0/angle")
+    window.enter("sweep/across/values", "10,20,30")
+    sweep_from(window, "passes/0/interp", "Sweep against rotate.angle")
+    window.choose("sweep/statistic", "RMSE")
+    window.key("ctrl+s")
+    window.answer_file_dialog("swept.tensorscope")
+    window.kill()
+    window = launch("swept.tensorscope")
+    window.click("mode/Sweep")
+    assert (window.state["sweep.cells"], window.state["sweep.statistic"]) == (3 * 4, "rmse")
+    window.choose("sweep/down/parameter", "none")
+    assert window.state["sweep.cells"] == 3
+    window.key("ctrl+z")
+    assert window.state["sweep.cells"] == 3 * 4
+
+
+def test_cells_are_previewed_during_a_drag_and_exact_on_release(launch, tmp_path):
+    y, x = np.mgrid[:1500, :1500]
+    np.save(tmp_path / "waves.npy", (0.5 + 0.5 * np.sin(x / 40) * np.cos(y / 60)).astype("f4"))
+    window = launch("waves.npy", "-p", "rotate", "-p", "gaussian", "--engine", "cpu", "--display", "range=manual")
+    sweep_from(window, "passes/1/sigma")
+    window.enter("sweep/across/values", "2,8,20")
+
+    def cell():
+        box = window.box("view/sheet/2")
+        return window.screenshot()[int(box.y):int(box.y + box.height), int(box.x):int(box.x + box.width)].astype(float)
+
+    before = cell()
+    window.drag(window.point("passes/0/angle"), window.point("passes/0/angle", 0.6), steps=1, release=False)
+    window.wait(lambda: window.state["preview"] == 1 and np.abs(cell() - before).mean() > 20, "a preview")
+    preview = cell()
+    window.settle("mouseup", 1)
+    assert window.state["preview"] == 0
+    assert 0 < np.abs(cell() - preview).mean() < 8

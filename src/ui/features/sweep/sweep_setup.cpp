@@ -66,8 +66,10 @@ project::SweepStudy SweepSetup::make_study() const {
     project::pin_plane(study.document.images[0].plane, *image.file, image.plane);
     // These change no cell, and so must not make it another study.
     project::ExploreSection& explore = study.document.explore;
-    explore.packing = project::ExploreSection().packing;
-    explore.tensor_file.clear();
+    const project::ExploreSection plain;
+    explore.packing = plain.packing;
+    explore.tensor_file = plain.tensor_file;
+    explore.dump = plain.dump;
     for (const char* key : {"statistic", "rate"}) explore.sweep.reset(key);
     Chain& chain = study.document.chain;
     chain = workspace.plan()->chain();
