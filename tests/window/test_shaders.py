@@ -12,51 +12,46 @@ def shader(tmp_path):
     return tmp_path / "my.glsl"
 
 
-def value(window):
-    window.move(window.pixel(3, 3))
-    return float(window.state["readout"].split("value ")[1].split()[0]) if "value " in window.state["readout"] else None
-
-
 @pytest.mark.parametrize("engine_name", ["gl", "cpu"])
 def test_it_reloads_and_outlasts_a_fault(launch, shader, engine_name):
     window = launch("ones.npy", "-p", "shader:file=my.glsl", "--engine", engine_name)
-    assert value(window) == 0.5
+    assert window.value_at() == 0.5
     window.enter("passes/0/gain/value", 0.25)
     shader.write_text(GAIN.replace("gain * pixel", "gain + pixel"))
-    window.wait(lambda: value(window) == 1.25, "the new code")
+    window.wait(lambda: window.value_at() == 1.25, "the new code")
 
     shader.write_text(GAIN.replace("pixel(p)", "pixel(q)"))
     window.wait(lambda: window.state["shader_error"], "the fault")
     assert window.state["shader_error"].startswith("my.glsl:4: ")
     window.enter("passes/0/gain/value", 0.75)
-    assert value(window) == 1.75
+    assert window.value_at() == 1.75
 
     shader.write_text("uniform int bias = 2; // [0, 9]\n" + GAIN.replace("pixel(p)", "pixel(p) + bias"))
-    window.wait(lambda: value(window) == 2.75, "the new uniform")
+    window.wait(lambda: window.value_at() == 2.75, "the new uniform")
     assert window.state["shader_error"] == "" and "passes/0/bias" in window.widgets
     window.key("ctrl+z")
-    assert value(window) == 1.75
+    assert window.value_at() == 1.75
     window.click("passes/0/Reload")
-    assert value(window) == 2.75
+    assert window.value_at() == 2.75
 
 
 def test_a_project_from_elsewhere_asks_first(launch, program, shader):
     program.call("run", "ones.npy", "-p", "shader:file=my.glsl,gain=0.25", "-o", "theirs.tif")
     window = launch("--project", "theirs.tif")
     window.key("Return")
-    assert value(window) == 1
+    assert window.value_at() == 1
     window.click("passes/0/Run this shader")
-    assert value(window) == 0.25
+    assert window.value_at() == 0.25
     window.kill()
 
     window = launch("--project", "theirs.tif")
-    assert "dialog/Run" not in window.widgets and value(window) == 0.25
+    assert "dialog/Run" not in window.widgets and window.value_at() == 0.25
     window.kill()
 
     shader.write_text(GAIN.replace("gain * pixel", "gain + pixel"))
     window = launch("--project", "theirs.tif")
     window.click("dialog/Run")
-    assert value(window) == 1.25
+    assert window.value_at() == 1.25
 
 
 def test_a_missing_file_loses_no_setting(launch, program, shader):
@@ -65,7 +60,7 @@ def test_a_missing_file_loses_no_setting(launch, program, shader):
     window = launch("--project", "theirs.tif", "--allow-shaders")
     assert "my.glsl" in window.state["failure"]
     shader.write_text(GAIN)
-    window.wait(lambda: value(window) == 0.25, "the file")
+    window.wait(lambda: window.value_at() == 0.25, "the file")
 
 
 def test_a_new_shader_runs_at_once(launch, shader):
@@ -78,7 +73,7 @@ def test_a_new_shader_runs_at_once(launch, shader):
     window.enter("passes/0/file", "my.glsl")
     window.enter("passes/0/gain/value", 0.75)
     window.choose("passes/0/menu", "Reset all")
-    assert value(window) == 0.5
+    assert window.value_at() == 0.5
 
 
 def test_a_shader_that_only_the_reference_uses_needs_consent_too(launch, shader):

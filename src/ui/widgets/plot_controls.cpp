@@ -2,21 +2,18 @@
 
 #include <algorithm>
 
+#include "ui/widgets/columns.h"
 #include "ui/widgets/widgets.h"
 
 namespace tensorscope::ui {
 
-Point plot_size_beside_controls() {
-    const Point room = point(ImGui::GetContentRegionAvail());
-    return {std::max(room.x - px(220), 1.0), room.y};
-}
-
-void draw_plot_controls(const std::function<void()>& content) {
-    ImGui::SameLine();
-    ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, vec(px(4), px(4)));
-    if (ImGui::BeginChild("controls")) content();
-    ImGui::EndChild();
-    ImGui::PopStyleVar();
+void draw_plot_with_controls(const std::function<void(float height)>& plot,
+                             const std::function<void()>& controls) {
+    TabColumns{212, 200, false}.draw(plot, [&] {
+        ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, vec(px(4), px(4)));
+        controls();
+        ImGui::PopStyleVar();
+    });
 }
 
 void control_label(std::string_view text) {

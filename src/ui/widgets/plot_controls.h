@@ -8,10 +8,10 @@
 // For a tab that is a plot with a narrow column of controls.
 namespace tensorscope::ui {
 
-/// What is left for the plot.
-Point plot_size_beside_controls();
-/// Right after the plot.
-void draw_plot_controls(const std::function<void()>& content);
+/// Fills the tab: the controls go to the right of the plot, or below it where there is no room. `plot` is
+/// given its height.
+void draw_plot_with_controls(const std::function<void(float height)>& plot,
+                             const std::function<void()>& controls);
 /// Starts a row of the column. The next control fills the rest of it.
 void control_label(std::string_view text);
 

@@ -151,8 +151,12 @@ private:
         if (frame != nullptr && pass.enabled && index < frame->pass_milliseconds.size() &&
             frame->pass_milliseconds[index]) {
             const std::string time = pass_time_text(*frame->pass_milliseconds[index]);
-            draw_text({row.x, row.y, row.width - px(4), row.height}, time, theme().faint, figure::Align::end);
-            row.width -= text_width(time) + px(8);
+            // The title, in bold beside its icon, comes first.
+            if (px(23) + 1.08F * text_width(pass.type->label) + text_width(time) + px(8) <= row.width) {
+                draw_text({row.x, row.y, row.width - px(4), row.height}, time, theme().faint,
+                          figure::Align::end);
+                row.width -= text_width(time) + px(8);
+            }
             report_text(fmt::format("time {}", index), time);
         }
         constexpr Icon grip{"D 6 4 1.1 D 10 4 1.1 D 6 8 1.1 D 10 8 1.1 D 6 12 1.1 D 10 12 1.1"};

@@ -71,7 +71,7 @@ public:
         const Box& box = view.viewport.box;
         draw_badge(view.list, {box.centre().x, box.y + px(38)},
                    elide(problem_, static_cast<float>(box.width) - px(40)), figure::Align::middle,
-                   IM_COL32(242, 187, 84, 255));
+                   badge_warning_colour);
     }
 
 private:

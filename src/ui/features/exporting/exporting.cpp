@@ -57,7 +57,7 @@ private:
     /// Runs `step` on a thread, and says how it went.
     void finish_in_background(std::function<void(Job&)> step, const std::string& news) {
         services_.jobs.run_thread("", std::move(step), [this, news](const std::string& error) {
-            error.empty() ? services_.notices.info(news) : services_.notices.error(error);
+            services_.notices.report(error, news);
         });
     }
 

@@ -120,7 +120,7 @@ void draw_image_section(Workspace& workspace, Notices& notices) {
 
     // A file that cannot be read may only need to be described.
     ImGuiStorage& storage = *ImGui::GetStateStorage();
-    const ImGuiID fold = ImGui::GetID("options");
+    const ImGuiID fold = ImGui::GetID(entry->path.c_str());
     const bool failed = !workspace.image_error().empty();
     if (failed) storage.SetBool(fold, true);
     const bool unfolded = storage.GetBool(fold);
@@ -131,7 +131,7 @@ void draw_image_section(Workspace& workspace, Notices& notices) {
     for (const ParamSpec& spec : entry->open.schema()) {
         const bool describes_buffer = spec.key.starts_with("buffer_") && spec.key != "buffer_shape";
         const bool hidden = (spec.key == "pixel_size" && image != nullptr) ||
-                            (describes_buffer && entry->open.is_default("buffer_shape"));
+                            (describes_buffer && !failed && entry->open.is_default("buffer_shape"));
         // Most of them change which planes there are.
         if (!hidden && edit_param(entry->open, spec.key) && spec.key != "raw")
             entry->plane = Params(project::plane_schema());

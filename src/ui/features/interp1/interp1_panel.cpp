@@ -102,14 +102,14 @@ figure::Plot Interp1Panel::plot() const {
     return plot;
 }
 
-void Interp1Panel::draw() {
+void Interp1Panel::draw_plot(float height) {
     project::CurveSection& state = section();
     figure::Plot shown = plot();
     // The tab is low, and these two say nothing.
     if (shown.x.label == "x") shown.x.label.clear();
     if (shown.y.label == "y") shown.y.label.clear();
     widget_.draw("plot", shown,
-                 {.size = plot_size_beside_controls(),
+                 {.size = {0, height},
                   .left_drag_pans = !editor_.has_pointer(),
                   .double_click_fits = state.difference,
                   .frozen = editor_.dragging(),
@@ -119,12 +119,19 @@ void Interp1Panel::draw() {
                   .menu = [&] { editor_.draw_menu(widget_, state); }});
     editor_.edit(widget_, state);
     draw_plot_error(widget_.frame(), curves_.error());
-    draw_plot_controls([this] {
-        draw_buttons();
-        draw_settings();
-        if (section().difference || ImGui::GetContentRegionAvail().y < 2.2F * ImGui::GetFontSize()) return;
-        paragraph("Drag a knot, or double-click the plot to add one.", theme().faint);
-    });
+}
+
+void Interp1Panel::draw() {
+    draw_plot_with_controls(
+        [this](float height) { draw_plot(height); },
+        [this] {
+            draw_buttons();
+            draw_settings();
+            if (section().difference || ImGui::GetContentRegionAvail().y < 2.2F * ImGui::GetFontSize())
+                return;
+            paragraph("Drag a knot, or double-click the plot to add one.", theme().faint);
+        });
+    const project::CurveSection& state = section();
     curves_.request({state.knots,
                      {state.series},
                      methods_drawn(state.settings.choice<Interp1Method>("method"), state.overlays),

@@ -24,6 +24,7 @@ private:
     [[nodiscard]] Interval shown_span() const;
     void add_actions();
     void draw();
+    void draw_plot(float height);
     void draw_buttons();
     void draw_settings();
     void draw_extrapolation();

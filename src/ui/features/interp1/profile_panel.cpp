@@ -136,10 +136,9 @@ figure::Plot ProfilePanel::plot() const {
     return plot;
 }
 
-void ProfilePanel::draw() {
-    follow_image();
+void ProfilePanel::draw_plot(float height) {
     widget_.draw("plot", plot(),
-                 {.size = plot_size_beside_controls(),
+                 {.size = {0, height},
                   .readout = samples().has_value(),
                   .services = &services_,
                   .export_name = "profile"});
@@ -149,20 +148,26 @@ void ProfilePanel::draw() {
     }
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left))
         draw_plot_error(widget_.frame(), samples() ? curves_.error() : profile_.error());
-    draw_plot_controls([this] {
-        draw_buttons();
-        draw_channel_choice();
-        draw_method_controls(section().profile_method, overlays_);
-        ImGui::BeginDisabled(!samples());
-        if (button("Edit as knots", "Make this profile the knots of the Interp1 panel.", Emphasis::normal,
-                   ImGui::GetContentRegionAvail().x)) {
-            section().knots = *samples();
-            section().series = channel_.value_or(0);
-            section().source.clear();
-            sent_();
-        }
-        ImGui::EndDisabled();
-    });
+}
+
+void ProfilePanel::draw() {
+    follow_image();
+    draw_plot_with_controls(
+        [this](float height) { draw_plot(height); },
+        [this] {
+            draw_buttons();
+            draw_channel_choice();
+            draw_method_controls(section().profile_method, overlays_);
+            ImGui::BeginDisabled(!samples());
+            if (button("Edit as knots", "Make this profile the knots of the Interp1 panel.", Emphasis::normal,
+                       ImGui::GetContentRegionAvail().x)) {
+                section().knots = *samples();
+                section().series = channel_.value_or(0);
+                section().source.clear();
+                sent_();
+            }
+            ImGui::EndDisabled();
+        });
     report_number("profile_samples", samples() ? static_cast<double>((*samples())->x.values.size()) : 0);
     if (!samples()) return;
     const std::vector<Interp1Method> methods = methods_drawn(section().profile_method, overlays_);

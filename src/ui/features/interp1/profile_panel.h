@@ -24,6 +24,7 @@ private:
     void use_tool(const ViewContext& view);
     void follow_image();
     void draw();
+    void draw_plot(float height);
     void draw_buttons();
     void draw_channel_choice();
 
