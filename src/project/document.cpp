@@ -51,6 +51,7 @@ InputFiles files_read_by(const Document& document) {
     const std::vector<std::string> companions = companion_files(document);
     for (const ImageEntry& image : document.images) inputs.add(image.path, companions);
     inputs.add(document.curves.source);
+    inputs.add(document.explore.tensor_file);
     if (document.explore.reference) inputs.add(document.explore.reference->path);
     return inputs;
 }

@@ -94,6 +94,9 @@ Json section_to_json(const ExploreSection& section, const JsonFile& file) {
 }
 
 void read_section(const Json& json, ExploreSection& section, JsonFile& file) {
+    warn_of_unknown_keys(
+        json, {"comparison", "other_engine", "reference", "sweep", "packing", "tensor_file", "dump"},
+        "explore", file);
     read_params(json.value("comparison", Json::object()), section.comparison, "comparison", file);
     section.other_engine = json.value("other_engine", false);
     read_params(json.value("sweep", Json::object()), section.sweep, "sweep", file);
@@ -102,6 +105,7 @@ void read_section(const Json& json, ExploreSection& section, JsonFile& file) {
     read_params(json.value("dump", Json::object()), section.dump, "dump", file);
     if (!json.contains("reference")) return;
     const Json& pinned = json["reference"];
+    warn_of_unknown_keys(pinned, {"path", "open", "plane", "chain"}, "reference", file);
     PinnedReference reference{.path = file.resolved(pinned.at("path").get<std::string>()),
                               .chain = read_chain(pinned.value("chain", Json::array()), file)};
     read_params(pinned.value("open", Json::object()), reference.open, "reference", file);

@@ -79,7 +79,8 @@ void BatchDialog::draw_exporting() {
     live_text_field("output", output_, "",
                     fmt::format("The extension sets the format. {}", placeholders_help));
     edit_param(format_, "as_shown");
-    edit_param(format_, output_.ends_with(".jpg") || output_.ends_with(".jpeg") ? "quality" : "depth");
+    const std::string extension = io::lower_extension(output_);
+    edit_param(format_, extension == ".jpg" || extension == ".jpeg" ? "quality" : "depth");
     row_label("Skip finished");
     toggle("skip finished", resume_,
            "Leave outputs that were made from the same image with the same settings");

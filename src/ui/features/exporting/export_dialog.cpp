@@ -98,12 +98,15 @@ void ExportDialog::choose_output() {
     request.format.set("depth", format.depth);
     project::ImageEntry* entry = request.document.current_image();
     if (entry == nullptr) return;
+    const LoadedImage* image = workspace_.image();
+    if (image != nullptr && image->entry.path == entry->path && image->entry.open == entry->open) {
+        request.file = image->file;
+        // A whole stack is still only the channel that is shown.
+        if (request.every_plane) project::pin_plane(entry->plane, *image->file, image->plane);
+    }
     if (request.every_plane) {
         for (const char* key : {"page", "z", "time"}) entry->plane.reset(key);
     }
-    const LoadedImage* image = workspace_.image();
-    if (image != nullptr && image->entry.path == entry->path && image->entry.open == entry->open)
-        request.file = image->file;
 
     const Chain& chain = request.document.chain;
     const std::string name =

@@ -1,4 +1,3 @@
-#include "core/text.h"
 #include "figure/canvas.h"
 #include "figure/display_stage.h"
 #include "io/atomic_file.h"
@@ -67,7 +66,7 @@ private:
             services_.dialogs.save_file(
                 {"Save screenshot", {".png"}, services_.workspace.image_stem() + "-screenshot.png"},
                 [this, held](const io::Path& path) {
-                    if (to_lower(path.extension().string()) != ".png")
+                    if (io::lower_extension(path) != ".png")
                         throw Error("{}: a screenshot is a PNG, so its name must end in .png", path.string());
                     finish_in_background([=](Job&) { io::write_file(path, figure::encode_png(*held)); },
                                          "Saved " + path.filename().string());

@@ -82,9 +82,7 @@ void draw_stack_controls(Params& choice, const LoadedImage& image, Notices& noti
     Params plane = choice;
     if (plane.optional_number("page")) {
         plane.reset("page");
-        if (stack.channels > 1) plane.set("channel", static_cast<double>(shown.channel));
-        if (stack.slices > 1) plane.set("z", static_cast<double>(shown.z));
-        if (stack.frames > 1) plane.set("time", static_cast<double>(shown.time));
+        project::pin_plane(plane, *image.file, image.plane);
     }
     bool changed = draw_stack_axis(plane, "channel", "Channel", stack.channels, shown.channel, notices);
     if (shown.channel < std::ssize(stack.channel_names) && stack.channels > 1)

@@ -1,4 +1,3 @@
-#include "core/text.h"
 #include "ui/features/interp1/curve_link.h"
 #include "ui/features/interp1/interp1_panel.h"
 #include "ui/features/interp1/profile_panel.h"
@@ -29,7 +28,7 @@ public:
     }
 
     bool open_file(const io::Path& path) override {
-        const std::string extension = to_lower(path.extension().string());
+        const std::string extension = io::lower_extension(path);
         if (extension != ".csv" && extension != ".tsv" && extension != ".txt") return false;
         panel_.tables().open(path);
         return true;

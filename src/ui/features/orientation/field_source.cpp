@@ -14,6 +14,7 @@ FieldSource::FieldSource(const Workspace& workspace, const FieldSource* before)
       image_(workspace.image()->source),
       page_(workspace.image()->plane.page),
       files_(before != nullptr ? before->files_ : std::make_shared<Files>()) {
+    project::pin_plane(document_.images[0].plane, *workspace.image()->file, workspace.image()->plane);
     Plan measured(image_, analysis::measured_chain(document_.chain));
     if (!measured.failure()) bare_field_ = analysis::bare_field(std::move(measured));
 }

@@ -1,4 +1,3 @@
-#include "core/text.h"
 #include "ui/features/orientation/field_overlay.h"
 #include "ui/features/orientation/measure_actions.h"
 #include "ui/features/orientation/orientation_tab.h"
@@ -75,7 +74,7 @@ public:
     bool grab_mouse(const ViewContext& view) override { return editor_.grab_mouse(view); }
 
     bool open_file(const io::Path& path) override {
-        const std::string extension = to_lower(path.extension().string());
+        const std::string extension = io::lower_extension(path);
         if (extension != ".roi" && extension != ".zip") return false;
         regions_.import_regions(path);
         return true;

@@ -88,7 +88,7 @@ public:
     void draw_popups() override { source_.draw_dialog(); }
 
     bool open_file(const io::Path& path) override {
-        const std::string extension = to_lower(path.extension().string());
+        const std::string extension = io::lower_extension(path);
         if (extension != ".bin" && extension != ".raw") return false;
         // Anywhere else such a file is far more likely to be an image.
         if (!services_.layout.is_visible("Packing")) return false;

@@ -1,6 +1,5 @@
 #include "ui/features/packing/tensor_source.h"
 
-#include "core/text.h"
 #include "ui/services/dialogs.h"
 #include "ui/services/jobs.h"
 #include "ui/services/layout.h"
@@ -24,7 +23,7 @@ std::string tensor_name(const TensorChoice& choice) {
 }
 
 bool is_npy_tensor(const io::Path& path) {
-    return to_lower(path.extension().string()) == ".npy";
+    return io::lower_extension(path) == ".npy";
 }
 
 /// `error` with the tensor's name in front, unless it has it.

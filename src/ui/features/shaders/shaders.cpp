@@ -55,7 +55,7 @@ public:
     }
 
     bool open_file(const io::Path& path) override {
-        if (to_lower(path.extension().string()) != ".glsl") return false;
+        if (io::lower_extension(path) != ".glsl") return false;
         use_file(path);
         return true;
     }

@@ -1,0 +1,31 @@
+"""What the window exports from a stack is of the channel and the plane on screen."""
+import numpy as np
+import pytest
+import tifffile
+
+from support.orientation import measured, read_rows
+
+
+@pytest.fixture
+def stack(tmp_path, rng):
+    values = rng.random((3, 2, 16, 16), "f4")
+    tifffile.imwrite(tmp_path / "stack.tif", values, imagej=True)
+    return values
+
+
+@pytest.mark.parametrize("flags, channel", [([], 0), (["--page", 3], 1)])
+def test_a_whole_stack_is_the_channel_shown(launch, stack, tmp_path, flags, channel):
+    window = launch("stack.tif", *flags)
+    window.key("ctrl+e")
+    window.click("dialog/whole stack")
+    window.click("dialog/Export…")
+    window.answer_file_dialog("out.tif")
+    np.testing.assert_array_equal(tifffile.imread(tmp_path / "out.tif"), stack[:, channel])
+
+
+def test_the_recipe_of_a_table_gives_that_table(launch, program, stack, tmp_path):
+    window = launch("stack.tif")
+    window.command("Table of regions")
+    window.answer_file_dialog("table.csv")
+    [row] = read_rows((tmp_path / "table.csv").read_text())
+    assert [again["order"] for again in measured(program, "--project", "table.csv")] == [row["order"]]
