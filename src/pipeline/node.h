@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include <functional>
 #include "core/affine.h"
 #include "core/image_source.h"
 
@@ -29,6 +30,9 @@ struct Node {
     bool worth_caching = true;
     /// Of the orientation pass's output: the tensor that it describes.
     NodePtr tensor;
+    /// Of a computed node whose pixels are slow: what stands for a pyramid level of it in a preview. It gives
+    /// null if nothing does.
+    std::function<NodePtr(int level)> likeness;
 };
 
 NodePtr source_node(SourcePtr source);

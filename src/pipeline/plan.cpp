@@ -53,7 +53,10 @@ std::optional<Plan> Plan::preview(int level) const {
         if (pass.enabled && !pass.type->previewable) return std::nullopt;
         scale_lengths(pass.params, std::ldexp(1.0, -level));
     }
-    Plan small(shrunk_node(stages_.front(), level), std::move(scaled));
+    const NodePtr& input = stages_.front();
+    NodePtr small_input = input->likeness ? input->likeness(level) : shrunk_node(input, level);
+    if (!small_input) return std::nullopt;
+    Plan small(std::move(small_input), std::move(scaled));
     if (small.failure_.has_value() != failure_.has_value()) return std::nullopt;
     return small;
 }

@@ -57,7 +57,7 @@ public:
         reference_.update();
         problem_ = find_problem();
         if (problem_.empty() && (shows_difference || services_.layout.is_visible(compare_tab))) {
-            comparison_.follow(services_.view.result()->node(), services_.view.reference()->node());
+            comparison_.follow(*services_.view.result(), *services_.view.reference());
         } else {
             comparison_.rest();
         }

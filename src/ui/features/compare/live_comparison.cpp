@@ -2,32 +2,47 @@
 
 #include <algorithm>
 
+#include "ui/features/compare/derived_plan.h"
 #include "ui/services/engines.h"
 #include "ui/services/workspace.h"
 
 namespace tensorscope::ui {
+namespace {
+
+constexpr Index most_live_compared_pixels = Index{1} << 21;
+
+}  // namespace
 
 LiveComparison::LiveComparison(Services& services)
     : services_(services), numbers_(services.jobs, "comparison") {}
 
-void LiveComparison::follow(const NodePtr& result, const NodePtr& reference) {
+void LiveComparison::follow(const Shown& result, const Shown& reference) {
     const Params& settings = services_.workspace.document().explore.comparison;
     const double data_range = settings.number("data_range");
-    asked_ = {result->key, reference->key, data_range, services_.engines.kind()};
-    // Starting afresh at every step of a drag would never give a number.
-    if (!services_.workspace.dragging() || numbers_.is_current()) {
-        numbers_.request(*asked_, Priority::analysis, [=](Evaluator& evaluator, Job& job) {
-            analysis::Comparison comparison{.data_range = data_range};
-            comparison.add(evaluator, result, reference, job);
-            return comparison;
-        });
+    const ImageInfo& info = result.node()->info;
+    asked_ = {result.node()->key, reference.node()->key, data_range, services_.engines.kind()};
+    // Starting afresh at every step of a drag would never give a number, and slow work would hold up the
+    // picture.
+    const bool keeps_up = numbers_.is_current() && info.bounds().area() <= most_live_compared_pixels;
+    if (!services_.workspace.dragging() || keeps_up) {
+        numbers_.request(
+            *asked_, Priority::analysis,
+            [data_range, a = result.node(), b = reference.node()](Evaluator& evaluator, Job& job) {
+                analysis::Comparison comparison{.data_range = data_range};
+                comparison.add(evaluator, a, b, job);
+                return comparison;
+            });
     }
-    if (channel_ >= result->info.channel_count()) channel_.reset();
-    channel_name_ = channel_ ? result->info.channels[*channel_].name : "";
-    const NodePtr node = analysis::difference_node(
-        result, reference, settings.choice<analysis::DifferenceKind>("difference"), channel_);
-    if (!difference_ || difference_->stage(0)->key != node->key)
-        difference_ = std::make_shared<const Plan>(node, Chain{});
+
+    if (channel_ >= info.channel_count()) channel_.reset();
+    channel_name_ = channel_ ? info.channels[*channel_].name : "";
+    const auto subtract = [kind = settings.choice<analysis::DifferenceKind>("difference"),
+                           channel = channel_](const std::vector<NodePtr>& pair) {
+        return analysis::why_incomparable(pair[0]->info, pair[1]->info)
+                   ? nullptr
+                   : analysis::difference_node(pair[0], pair[1], kind, channel);
+    };
+    difference_ = derived_plan({result, reference}, subtract, difference_);
 }
 
 void LiveComparison::rest() {
@@ -55,7 +70,8 @@ std::optional<Shown> LiveComparison::picture() const {
     shown.caption[0] = static_cast<char>(std::toupper(shown.caption[0]));
     shown.display.set("map", kind == "signed" ? "aurora" : "ember");
     const std::optional<analysis::Discrepancy> found = chosen_numbers();
-    if (!found && kind != "relative") return shown;
+    // Until there are numbers that tell the size of this difference, the range is automatic.
+    if (kind != "relative" && (!found || (found->largest == 0 && !is_current()))) return shown;
 
     const bool has_scale = kind != "relative" && found->largest > 0 && found->largest < 1e38;
     // A few large errors, as at a border, must not leave all the others black.

@@ -15,7 +15,7 @@ public:
     explicit LiveComparison(Services& services);
 
     /// In each frame in which either is wanted. The two must be comparable.
-    void follow(const NodePtr& result, const NodePtr& reference);
+    void follow(const Shown& result, const Shown& reference);
     /// In the other frames.
     void rest();
 

@@ -1,6 +1,7 @@
 #include "ui/features/compare/other_engine.h"
 
 #include "pipeline/computed_node.h"
+#include "ui/features/compare/derived_plan.h"
 
 namespace tensorscope::ui {
 
@@ -43,13 +44,16 @@ OtherEngine::~OtherEngine() {
     line_->thread = nullptr;
 }
 
-NodePtr OtherEngine::computing(const NodePtr& node) const {
-    return computed_node(
-        node->info, fmt::format("{} on {}", node->key, to_string(kind_)),
-        [node, kind = kind_, line = line_](Evaluator& evaluator, const Region& region, Job& job) {
-            return evaluator.engine().kind() == kind ? evaluator.read(node, region, job)
-                                                     : line->read(node, region, job);
-        });
+PlanPtr OtherEngine::computing(const Shown& shown, const PlanPtr& known) const {
+    const auto on_this_engine = [kind = kind_, line = line_](const std::vector<NodePtr>& inputs) {
+        const NodePtr& node = inputs[0];
+        return computed_node(node->info, fmt::format("{} on {}", node->key, to_string(kind)),
+                             [node, kind, line](Evaluator& evaluator, const Region& region, Job& job) {
+                                 return evaluator.engine().kind() == kind ? evaluator.read(node, region, job)
+                                                                          : line->read(node, region, job);
+                             });
+    };
+    return derived_plan({shown}, on_this_engine, known);
 }
 
 }  // namespace tensorscope::ui

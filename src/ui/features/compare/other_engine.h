@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "pipeline/engine_thread.h"
+#include "ui/view/live_picture.h"
 
 namespace tensorscope::ui {
 
@@ -16,8 +17,8 @@ public:
     OtherEngine& operator=(const OtherEngine&) = delete;
 
     [[nodiscard]] EngineKind kind() const { return kind_; }
-    /// `node` as this engine computes it, whichever engine asks.
-    [[nodiscard]] NodePtr computing(const NodePtr& node) const;
+    /// `shown` as this engine computes it, whichever engine asks. See derived_plan for `known`.
+    [[nodiscard]] PlanPtr computing(const Shown& shown, const PlanPtr& known) const;
 
 private:
     struct Line;

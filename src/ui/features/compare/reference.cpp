@@ -70,8 +70,7 @@ PlanPtr Reference::other_engine_plan() {
     const std::optional<Shown> result = services_.view.result();
     if (!result) return nullptr;
     start_other_engine();
-    const NodePtr node = other_->computing(result->node());
-    return plan_ && plan_->stage(0)->key == node->key ? plan_ : std::make_shared<const Plan>(node, Chain{});
+    return other_->computing(*result, plan_);
 }
 
 PlanPtr Reference::pinned_plan(const project::PinnedReference& pinned) {
