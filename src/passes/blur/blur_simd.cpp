@@ -1,5 +1,7 @@
 #include "passes/blur/blur_simd.h"
 
+#include <algorithm>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "passes/blur/blur_simd.cpp"
 #include <hwy/foreach_target.h>
@@ -50,6 +52,15 @@ HWY_INLINE void pairs(const float* const* rows, const float* weights, int radius
     for (; x < count; x += lanes) pairs_at<1, subtract>(rows, weights, radius, out, x);
 }
 
+/// GCC would read the memory again for each use, and unaligned reads are what limits a blur along a row.
+HWY_INLINE Vector load_once(const float* from) {
+    Vector value = hn::LoadU(Floats(), from);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    asm("" : "+v"(value.raw));
+#endif
+    return value;
+}
+
 /// Taps that are a whole vector apart read the same vectors for neighbouring results, and so share loads.
 template <int vectors>
 HWY_INLINE void grey_row_at(const float* row, const float* weights, int taps, float* out) {
@@ -57,22 +68,25 @@ HWY_INLINE void grey_row_at(const float* row, const float* weights, int taps, fl
     Vector sums[vectors];
 #pragma GCC unroll 8
     for (Vector& sum : sums) sum = hn::Zero(d);
-    for (Index k = 0; k < taps; k += (k + 1) % lanes == 0 ? lanes + 1 : 1) {
-        const Vector weight = hn::Set(d, weights[k]);
-        const float* from = row + k;
-        if (k + lanes >= taps) {
-#pragma GCC unroll 8
-            for (int v = 0; v < vectors; ++v)
-                sums[v] = hn::MulAdd(weight, hn::LoadU(d, from + v * lanes), sums[v]);
-            continue;
+    for (Index first = 0; first < taps; first += 2 * lanes) {
+        const Index end = std::min<Index>(first + lanes, taps);
+        Index k = first;
+        for (; k < std::min(end, taps - lanes); ++k) {
+            const Vector weight = hn::Set(d, weights[k]);
+            const Vector later_weight = hn::Set(d, weights[k + lanes]);
+            Vector value = hn::LoadU(d, row + k);
+#pragma GCC unroll 10
+            for (int v = 0; v < vectors; ++v) {
+                sums[v] = hn::MulAdd(weight, value, sums[v]);
+                value = load_once(row + k + (v + 1) * lanes);
+                sums[v] = hn::MulAdd(later_weight, value, sums[v]);
+            }
         }
-        const Vector later_weight = hn::Set(d, weights[k + lanes]);
-        Vector value = hn::LoadU(d, from);
-#pragma GCC unroll 8
-        for (int v = 0; v < vectors; ++v) {
-            sums[v] = hn::MulAdd(weight, value, sums[v]);
-            value = hn::LoadU(d, from + (v + 1) * lanes);
-            sums[v] = hn::MulAdd(later_weight, value, sums[v]);
+        for (; k < end; ++k) {
+            const Vector weight = hn::Set(d, weights[k]);
+#pragma GCC unroll 10
+            for (int v = 0; v < vectors; ++v)
+                sums[v] = hn::MulAdd(weight, hn::LoadU(d, row + k + v * lanes), sums[v]);
         }
     }
 #pragma GCC unroll 8

@@ -15,7 +15,8 @@ void for_each_strip(const Region& region, int channels, int radius,
     const Index strips = ceil_div(region.width * channels, floats);
     const Index width = ceil_div(ceil_div(region.width, strips), 16) * 16;
     // Cutting strips into bands gives every thread work, but each band repeats the rows at its ends.
-    const Index bands = ceil_div(4 * Index{thread_count()}, strips);
+    // Their number is a multiple of the threads, so that none idles at the end.
+    const Index bands = ceil_div(4, strips) * thread_count();
     const Index least_height = strips >= thread_count() ? 16 * Index{radius} : 2 * Index{radius};
     const Index height = std::max({ceil_div(region.height, bands), least_height, Index{32}});
     const std::vector<Region> pieces = split_region(region, width, height);
@@ -23,7 +24,7 @@ void for_each_strip(const Region& region, int channels, int radius,
 }
 
 RowPadding::RowPadding(const TileAxis& axis, Index first, Index count, std::span<const float> fill)
-    : fill_(fill) {
+    : fill_(fill), offset_(first - axis.origin) {
     for (Index i = first; i < first + count; ++i) {
         const Index pixel = axis.locate(i);
         const Index from = pixel < 0 ? -1 : pixel - axis.origin;
@@ -42,6 +43,8 @@ const float* RowPadding::apply(const float* row, float* scratch) const {
     for (const Run& run : runs_) {
         if (row == nullptr || run.from < 0) {
             for (Index i = 0; i < run.count; ++i) to = std::ranges::copy(fill_, to).out;
+        } else if (row + run.from * channels == to) {
+            to += run.count * channels;
         } else if (run.count * channels == 1) {
             *to++ = row[run.from];
         } else {

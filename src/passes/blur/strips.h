@@ -33,6 +33,8 @@ public:
     /// The positions' pixels: in `row` itself where they are in order there, else copied to `scratch`.
     /// A null row is all fill.
     const float* apply(const float* row, float* scratch) const;
+    /// The same for a row with room on each side, which is cheaper: only the border is copied.
+    const float* apply_in_place(float* row) const { return apply(row, row + offset_ * std::ssize(fill_)); }
     /// Asks for the part of `row` that `apply` will read. Strips defeat the processor's own prefetching.
     void prefetch(const float* row) const;
 
@@ -44,6 +46,7 @@ private:
 
     std::vector<Run> runs_;
     std::span<const float> fill_;
+    Index offset_;  ///< of the first position in the tile
 };
 
 /// Pointers to a padded row shifted by -radius to radius pixels, as simd::sum_pairs takes them.

@@ -22,23 +22,27 @@ public:
           padding_({tensor.input().width, input.region().x, settings_.surround.border}, span.x - radius_,
                    span.width + 2 * radius_, settings_.surround.fill),
           padded_(2 * radius_ + 1, padded_length_),
-          scratch_(10, padded_length_),
+          scratch_(7, padded_length_),
+          room_(ceil_div(settings_.window.radius(), 16) * 16),
+          results_(3, span.width + 2 * room_),
           window_(2 * radius_ + 1),
           shifted_(radius_, input.channels()) {}
 
-    /// `y` is inside the image. The rows last until the next call.
+    /// `y` is inside the image. The rows last until the next call, and have room for the window's radius on
+    /// each side.
     simd::TensorRows at(Index y) {
         move_window(y);
         const int channels = input_.channels();
-        const simd::TensorRows products{scratch_[4], scratch_[5], scratch_[6]};
+        const simd::TensorRows sums{results_[0] + room_, results_[1] + room_, results_[2] + room_};
+        const simd::TensorRows products =
+            channels == 1 ? sums : simd::TensorRows{scratch_[4], scratch_[5], scratch_[6]};
         if (settings_.gradient.is_3x3()) {
             simd::products_of_3x3(window_.data(), channels, settings_.gradient, settings_.y_scale, products,
                                   width_ * channels);
         } else {
             wide_products(products);
         }
-        if (channels == 1) return products;
-        const simd::TensorRows sums{scratch_[7], scratch_[8], scratch_[9]};
+        if (channels == 1) return sums;
         for (int i = 0; i < 3; ++i) simd::sum_channels(products[i], channels, alpha_, sums[i], width_);
         return sums;
     }
@@ -91,6 +95,8 @@ private:
     RowPadding padding_;
     ScratchRows padded_;
     ScratchRows scratch_;
+    Index room_;
+    ScratchRows results_;
     std::vector<const float*> window_;
     std::optional<Index> window_y_;
     ShiftedRows shifted_;
@@ -108,14 +114,17 @@ void tensor_of_strip(const StructureTensor& tensor, const Image& input, const Re
     ProductRows products(tensor, input, span);
     constexpr std::array no_products{0.0F};
     const RowPadding padding({tensor.input().width, span.x, border}, reach.x, reach.width, no_products);
-    ScratchRows padded(1, reach.width);
     blur_down_strip(
         strip, 3 * plane, settings.window,
         [&](Index y, float* row) {
             const Index inside = fold(y, tensor.input().height, border);
-            const simd::TensorRows rows = inside < 0 ? simd::TensorRows{} : products.at(inside);
+            if (inside < 0) {
+                std::fill_n(row, 3 * plane, 0.0F);
+                return;
+            }
+            const simd::TensorRows rows = products.at(inside);
             for (int i = 0; i < 3; ++i) {
-                simd::blur_grey_row(padding.apply(rows[i], padded[0]), settings.window.weights().data(),
+                simd::blur_grey_row(padding.apply_in_place(rows[i]), settings.window.weights().data(),
                                     2 * radius + 1, row + i * plane, plane);
             }
         },
