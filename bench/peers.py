@@ -3,7 +3,7 @@
 
 The gl engine stands beside CuPy and PyTorch, and the cpu engine beside OpenCV. Every library is timed in the way
 that `tensorscope bench` times itself: the median over bursts of runs, each burst waited to completion, on random
-data that is already where the library wants it.
+data that is already where the library wants it. The libraries take turns, so that a busy spell does not fall on one.
 """
 import argparse
 import json
@@ -16,7 +16,7 @@ from typing import Callable
 import peer_kernels
 from peer_kernels import Peer
 
-Row = tuple[str, int]
+Times = dict[tuple[str, int], float]
 
 
 def median_milliseconds(work: Callable[[], object], wait: Callable[[], object]) -> float:
@@ -33,12 +33,16 @@ def median_milliseconds(work: Callable[[], object], wait: Callable[[], object]) 
     return statistics.median(burst(runs) for _ in range(3 if estimate > 500 else 11))
 
 
-def time_peer(peer: Peer, size: int) -> dict[Row, float]:
+def time_peer(peer: Peer, size: int) -> Times:
     times = {}
     for channels in (1, 4):
         for name, ways in peer.kernels(size, channels).items():
             times[name, channels] = min(median_milliseconds(way, peer.wait) for way in ways)
     return times
+
+
+def medians(rounds: list[Times]) -> Times:
+    return {row: statistics.median(times[row] for times in rounds) for row in rounds[0]}
 
 
 def least_work(name: str, channels: int) -> tuple[float, float]:
@@ -53,7 +57,7 @@ def least_work(name: str, channels: int) -> tuple[float, float]:
     return 8 * channels, {"linear": 6, "cubic": 20}.get(setting, 0) * channels
 
 
-def print_table(ours: dict[Row, float], theirs: dict[str, dict[Row, float]], pixels: int, peak: float | None) -> None:
+def print_table(ours: Times, theirs: dict[str, Times], pixels: int, peak: float | None) -> None:
     fastest_copy = min(times["copy", 4] for times in [ours, *theirs.values()])
     bytes_per_ms = 32 * pixels / fastest_copy
     print(f"Copy rate {bytes_per_ms / 1e6:.0f} GB/s" + (f", peak {peak / 1e12:.1f} T multiply-adds/s" if peak else ""))
@@ -75,14 +79,21 @@ def main() -> None:
     parser.add_argument("--engine", choices=["gl", "cpu"], default="gl")
     parser.add_argument("--size", type=int, default=4096)
     parser.add_argument("--program", type=Path, default=Path(__file__).parent.parent / "build" / "tensorscope")
+    parser.add_argument("--rounds", type=int, default=3, help="how many turns each library gets; the median counts")
     options = parser.parse_args()
 
     command = [str(options.program), "bench", "--json", "--engine", options.engine, "--size", str(options.size)]
-    report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    ours = {(row["name"], row["channels"]): row["ms"] for row in report["rows"]}
     on_gpu = options.engine == "gl"
     peers = [peer_kernels.cupy_peer(), peer_kernels.torch_peer()] if on_gpu else [peer_kernels.opencv_peer()]
-    theirs = {peer.name: time_peer(peer, options.size) for peer in peers}
+    our_rounds = []
+    their_rounds: dict[str, list[Times]] = {peer.name: [] for peer in peers}
+    for _ in range(options.rounds):
+        report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        our_rounds.append({(row["name"], row["channels"]): row["ms"] for row in report["rows"]})
+        for peer in peers:
+            their_rounds[peer.name].append(time_peer(peer, options.size))
+    ours = medians(our_rounds)
+    theirs = {name: medians(rounds) for name, rounds in their_rounds.items()}
     print(f"{report['device']}, {options.size}x{options.size} float32, milliseconds")
     print_table(ours, theirs, options.size**2, peer_kernels.gpu_multiply_adds_per_second() if on_gpu else None)
 

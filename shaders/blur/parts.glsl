@@ -27,17 +27,10 @@ uniform int radius;
 uniform float first_weight;
 layout(std140, binding = 0) uniform Weights { vec4 weights[1504]; };
 
-// load_rows(y) puts rows y to y + 7 of the chosen column after those that are kept.
 Value window[KEPT + 8];
 
 void make_room() {
     for (int i = 0; i < KEPT; ++i) window[i] = window[i + 8];
-}
-
-// Eight of these do what load_rows does, one row at a time.
-void append(Value value) {
-    for (int i = 0; i < 7; ++i) window[KEPT + i] = window[KEPT + i + 1];
-    window[KEPT + 7] = value;
 }
 
 // Hides a loop's bound from the compiler. Unrolling the rare loops would only make it slow to compile.
@@ -45,6 +38,10 @@ int rolled(int count) {
     return min(count, count + radius);
 }
 
+// Either source of values gives, for the column that was chosen:
+//   rows_in_order: whether these rows touch no border;
+//   load_rows_in_order: load_rows for such rows, which may be told that they follow the last ones loaded;
+//   bordered_value: any one row.
 #if PRODUCTS
 #include "tensor/column_products.glsl"
 
@@ -70,14 +67,30 @@ bool fill_window(int y, int count) {
     return true;
 }
 
-void load_rows(int y) {
-    if (column >= 0 && held_in_order(y, 8, 1)) {
-        for (int i = 0; i < 8; ++i) window[KEPT + i] = Value(fetch(column, y - input_origin.y + i));
-        return;
-    }
-    for (int i = 0; i < rolled(8); ++i) append(Value(fetch_or_fill(column, locate(y + i, 1))));
+bool rows_in_order(int y, int count) {
+    return column >= 0 && held_in_order(y, count, 1);
+}
+
+void load_rows_in_order(int y, bool follows) {
+    for (int i = 0; i < 8; ++i) window[KEPT + i] = Value(fetch(column, y - input_origin.y + i));
+}
+
+Value bordered_value(int y) {
+    return Value(fetch_or_fill(column, locate(y, 1)));
 }
 #endif
+
+// Puts rows y to y + 7 after those that are kept.
+void load_rows(int y) {
+    if (rows_in_order(y, 8)) {
+        load_rows_in_order(y, false);
+        return;
+    }
+    for (int row = 0; row < rolled(8); ++row) {
+        for (int i = 0; i < 7; ++i) window[KEPT + i] = window[KEPT + i + 1];
+        window[KEPT + 7] = bordered_value(y + row);
+    }
+}
 
 #if ORIENT
 #include "tensor/describe.glsl"

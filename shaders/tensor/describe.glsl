@@ -8,6 +8,8 @@ vec3 describe_tensor(vec3 j) {
     float energy = j.x + j.z;
     vec2 doubled = vec2(j.z - j.x, 2.0 * j.y) * (1.0 / energy);
     float coherence = length(doubled);
-    if (!is_nan(energy) && energy < smallest_normal) return vec3(NOT_A_NUMBER, 0.0, energy);
-    return vec3(is_nan(coherence) ? NOT_A_NUMBER : half_angle_degrees(doubled.y, doubled.x), coherence, energy);
+    // Selecting rather than branching lets a thread work on several pixels at once.
+    bool is_flat = all(bvec2(!is_nan(energy), energy < smallest_normal));
+    float angle = mix(half_angle_degrees(doubled.y, doubled.x), NOT_A_NUMBER, any(bvec2(is_flat, is_nan(coherence))));
+    return vec3(angle, mix(coherence, 0.0, is_flat), energy);
 }

@@ -4,7 +4,7 @@ uniform float y_scale;     // for pixels that are not square
 uniform float zero;        // hidden from the compiler, so that zero * NaN stays NaN
 
 vec3 products_of(float gx, float gy, float centre) {
-    float scale = (max(abs(gx), abs(gy)) <= flat_below * abs(centre) ? 0.0 : 1.0) + zero * (centre + gx + gy);
+    float scale = fma(zero, centre + gx + gy, float(max(abs(gx), abs(gy)) > flat_below * abs(centre)));
     gx *= scale;
     gy *= scale * y_scale;
     return vec3(gx * gx, gx * gy, gy * gy);

@@ -16,10 +16,10 @@ AS_ONE_IMAGE = ["--axes", "HWC"]
 
 
 @cases("border", BORDERS)
-@cases("shape", [(110, 290, 1), (75, 140, 3), (60, 70, 7), (1, 1, 1), (2, 19, 4)])
+@cases("shape", [(210, 290, 1), (135, 140, 3), (60, 70, 7), (1, 1, 1), (2, 19, 4)])
 def test_gaussian_matches_float64(engine, rng, border, shape):
     """The sigmas fall to each side of every change of kernel, and past the size of the image."""
-    image, sigmas = rng.random(shape, "f4"), [0.2, 1, 2, 2.1, 4, 4.1, 8.3, 33]
+    image, sigmas = rng.random(shape, "f4"), [0.2, 1, 2, 2.1, 4, 4.1, 8, 8.3, 9, 9.4, 16, 33]
     got = engine.run(image, f"gaussian:border={border},fill=0.75",
                      flags=[*AS_ONE_IMAGE, "--sweep", "gaussian.sigma=" + ",".join(map(str, sigmas))])
     want = np.array([kernels.gaussian(image, sigma, border, 0.75) for sigma in sigmas])
@@ -37,10 +37,10 @@ def test_sigma_zero_keeps_every_bit(engine, rng):
     assert_same_bits(engine.run(image, "gaussian:sigma=0"), image)
 
 
-@cases("sigma", [0.6, 1.3, 3, 5.4])
+@cases("sigma", [0.6, 1.3, 3, 5.4, 8.6])
 def test_nan_reaches_exactly_as_far_as_the_kernel(engine, rng, sigma):
-    image = rng.random((70, 80), "f4")
-    image[33, 41] = np.nan
+    image = rng.random((170, 180), "f4")
+    image[83, 91] = np.nan
     assert_close(engine.run(image, f"gaussian:sigma={sigma}"), kernels.gaussian(image, sigma), 2e-6)
 
 
@@ -55,11 +55,11 @@ def test_skipping_nan_renormalises(engine, rng):
 
 @cases("border", BORDERS)
 @cases("gradient,shape", [
-    ("jahne", (90, 270, 1)), ("jahne", (1, 1, 1)), ("sobel", (70, 45, 3)), ("jahne", (20, 30, 6)),
+    ("jahne", (130, 270, 1)), ("jahne", (1, 1, 1)), ("sobel", (70, 45, 3)), ("jahne", (20, 30, 6)),
     ("central", (40, 50, 1)), ("gaussian", (45, 50, 4)), ("spline", (50, 45, 1)), ("spline", (3, 2, 2)),
 ])
 def test_tensor_matches_float64(engine, rng, border, gradient, shape):
-    image, rhos = rng.random(shape, "f4"), [0, 1.2, 3.5, 9]
+    image, rhos = rng.random(shape, "f4"), [0, 1.2, 3.5, 5, 9]
     text = pass_text("tensor", gradient=gradient, sigma=1.4, border=border, fill=0.3)
     got = engine.run(image, text, flags=[*AS_ONE_IMAGE, "--sweep", "tensor.rho=" + ",".join(map(str, rhos))])
     want = np.array([kernels.tensor(image, gradient, 1.4, rho, border, 0.3) for rho in rhos])

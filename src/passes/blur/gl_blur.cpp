@@ -1,5 +1,6 @@
 #include "passes/blur/gl_blur.h"
 
+#include <array>
 #include <glm/vec2.hpp>
 
 namespace tensorscope {
@@ -25,19 +26,27 @@ struct BlurEnds {
 
 // The shapes are the fastest that were measured on a GPU. A software rasteriser takes seconds to compile the
 // larger ones, and gains nothing from them.
-constexpr int one_trip_columns = 128;
-constexpr int one_trip_rows = 48;
 constexpr int one_axis_columns = 32;
 constexpr int long_run_radius = 48;
 
-/// The largest radii that blur/both_axes.comp is compiled for. Past them its rows no longer fit in registers.
-std::vector<int> one_trip_radii(const gpu::Device& device) {
-    return device.is_software() ? std::vector{6} : std::vector{6, 12};
+struct OneTripShape {
+    int min_radius;
+    int max_radius;
+    int columns;
+    int rows;
+};
+
+/// What blur/both_axes.comp is compiled for. Past these radii its rows no longer fit in registers.
+std::span<const OneTripShape> one_trip_shapes(const gpu::Device& device, const BlurEnds& ends) {
+    static constexpr std::array<OneTripShape, 3> shapes{
+        {{0, 6, 128, 48}, {7, 12, 128, 48}, {13, 24, 256, 80}}};
+    return std::span(shapes).first(device.is_software() ? 1 : ends.components() > 1 ? 2 : 3);
 }
 
-const gpu::Program& one_trip_program(gpu::Device& device, const BlurEnds& ends, int max_radius) {
-    return ends.program(device, "blur/both_axes.comp",
-                        {{"MAX_RADIUS", max_radius}, {"COLUMNS", one_trip_columns}});
+const gpu::Program& one_trip_program(gpu::Device& device, const BlurEnds& ends, const OneTripShape& shape) {
+    return ends.program(
+        device, "blur/both_axes.comp",
+        {{"MIN_RADIUS", shape.min_radius}, {"MAX_RADIUS", shape.max_radius}, {"COLUMNS", shape.columns}});
 }
 
 /// Longer runs fetch less for each result, but take longer to fill.
@@ -68,11 +77,11 @@ gpu::Launch launch_blur(gpu::Device& device, const gpu::Program& program, const 
     return launch;
 }
 
-void blur_in_one_trip(gpu::Device& device, const BlurEnds& ends, int max_radius, const GlBlur& blur,
-                      const GpuTiles& tiles) {
-    const glm::ivec2 results((one_trip_columns - 2 * blur.bell.radius()) / 8 * 8, one_trip_rows);
+void blur_in_one_trip(gpu::Device& device, const BlurEnds& ends, const OneTripShape& shape,
+                      const GlBlur& blur, const GpuTiles& tiles) {
+    const glm::ivec2 results((shape.columns - 2 * blur.bell.radius()) / 8 * 8, shape.rows);
     for (int layer = 0; layer < tiles.output.layers(); ++layer) {
-        launch_blur(device, one_trip_program(device, ends, max_radius), blur, tiles, layer)
+        launch_blur(device, one_trip_program(device, ends, shape), blur, tiles, layer)
             .set("results_per_group", results)
             .run(ceil_div(tiles.output.width(), results.x), ceil_div(tiles.output.height(), results.y));
     }
@@ -99,9 +108,9 @@ Region transposed(const Region& region) {
 void GlBlur::run(gpu::Device& device, const GpuTiles& tiles) const {
     const bool products = set_gradient != nullptr;
     const BlurEnds ends{tiles.input.channels(), products, orient};
-    for (const int max_radius : one_trip_radii(device)) {
-        if (bell.radius() > max_radius) continue;
-        blur_in_one_trip(device, ends, max_radius, *this, tiles);
+    for (const OneTripShape& shape : one_trip_shapes(device, ends)) {
+        if (bell.radius() > shape.max_radius) continue;
+        blur_in_one_trip(device, ends, shape, *this, tiles);
         return;
     }
 
@@ -135,7 +144,7 @@ void GlBlur::run(gpu::Device& device, const GpuTiles& tiles) const {
 
 void GlBlur::warm_up(gpu::Device& device, int input_channels) const {
     const BlurEnds ends{input_channels, set_gradient != nullptr, orient};
-    for (const int max_radius : one_trip_radii(device)) one_trip_program(device, ends, max_radius);
+    for (const OneTripShape& shape : one_trip_shapes(device, ends)) one_trip_program(device, ends, shape);
     const bool stores_products = ends.products && input_channels > 1;
     if (stores_products) colour_products_program(device);
     for (const int radius : {0, long_run_radius}) {

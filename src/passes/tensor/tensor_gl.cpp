@@ -22,7 +22,10 @@ GlBlur blur_with_gradient(const StructureTensor& tensor) {
     const auto set_gradient = [&settings, lanes](gpu::Launch& launch) {
         set_product_uniforms(launch, settings);
         const std::vector<float>& smoothing = settings.gradient.smoothing;
-        launch.set("smoothing", glm::vec2(smoothing[0], smoothing[1])).set("counted_lanes", lanes);
+        // The shader's smoothed pixels are halved, and the threshold is relative to them.
+        launch.set("smoothing", 0.5F * glm::vec2(smoothing[0], smoothing[1]))
+            .set("flat_below", 2 * settings.gradient.flat_below)
+            .set("counted_lanes", lanes);
     };
     return {settings.window, settings.surround, tensor.input().bounds(), set_gradient, settings.orient};
 }
