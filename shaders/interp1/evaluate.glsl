@@ -45,7 +45,7 @@ layout(std430, binding = 3) restrict readonly buffer Buckets { uint bucket_pairs
 layout(std430, binding = 4) restrict readonly buffer Cubics { Real4 cubics[]; };
 #endif
 
-const int LINEAR = 0, NEAREST_LEFT = 2, NEAREST_RIGHT = 3, PREVIOUS = 4;
+const int rule_linear = 0, rule_nearest_left = 2, rule_nearest_right = 3, rule_previous = 4;
 
 uniform int rule;
 uniform int last_piece;
@@ -90,14 +90,14 @@ Real between(Real query, int piece, Real4 ends) {
     precise Real value = fma(fma(fma(factors.z, t, factors.y), t, factors.x), t, ends.y);
     return value;
 #else
-    if (rule == LINEAR) {
+    if (rule == rule_linear) {
         // The first form keeps a level piece level; the second carries an infinity over both its pieces.
         precise Real rise = ends.w - ends.y;
         precise Real value = is_finite_real(rise) ? fma(t, rise, ends.y) : t * ends.w + (1.0 - t) * ends.y;
         return value;
     }
     precise Real middle = 0.5 * ends.x + 0.5 * ends.z;
-    bool left = rule == NEAREST_LEFT ? query <= middle : rule == NEAREST_RIGHT ? query < middle : rule == PREVIOUS;
+    bool left = rule == rule_nearest_left ? query <= middle : rule == rule_nearest_right ? query < middle : rule == rule_previous;
     return left ? ends.y : ends.w;
 #endif
 }

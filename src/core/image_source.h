@@ -51,7 +51,7 @@ private:
 
 using SourcePtr = std::shared_ptr<const ImageSource>;
 
-/// A source over pixels that are already in memory. `pixels` covers all of `info`.
+/// A source over pixels that are already in memory. `pixels` covers every region that will be read.
 SourcePtr make_memory_source(ImageInfo info, Image pixels);
 
 }  // namespace tensorscope

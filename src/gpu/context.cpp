@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::string_view how_to_get_opengl =
     "Install your GPU's driver, or Mesa's software one (Debian and Ubuntu: sudo apt-get install libegl1 "
-    "libopengl0 libegl-mesa0 libgl1-mesa-dri), or use --engine cpu, which needs no OpenGL";
+    "libopengl0 libegl-mesa0 libgl1-mesa-dri)";
 
 class EglContext final : public Context {
 public:

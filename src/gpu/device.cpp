@@ -24,8 +24,8 @@ bool is_idle(const TexturePtr& texture) {
 Device::Device()
     : name_(reinterpret_cast<const char*>(glGetString(GL_RENDERER))), software_(is_software_renderer()) {
     if (const int version = epoxy_gl_version(); version < 45) {
-        throw Error("{} offers OpenGL {}.{}, and 4.5 is needed. Update its driver, or use --engine cpu",
-                    name_, version / 10, version % 10);
+        throw Error("{} offers OpenGL {}.{}, and 4.5 is needed. Update its driver", name_, version / 10,
+                    version % 10);
     }
     watch_for_errors();
     max_texture_side_ = gl_limit(GL_MAX_TEXTURE_SIZE);
@@ -37,6 +37,19 @@ const Program& Device::program(const std::string& shader, const Defines& defines
     const auto found = programs_.find(key);
     if (found != programs_.end()) return found->second;
     return programs_.emplace(key, Program({shader}, defines)).first->second;
+}
+
+const Program& Device::user_program(const std::string& shader, const ShaderFile& file) {
+    constexpr std::size_t most_kept = 32;
+    const std::string key = shader + '\n' + file.name + '\n' + file.text;
+    const auto found = std::ranges::find(user_programs_, key, &std::pair<std::string, Program>::first);
+    if (found == user_programs_.end()) {
+        user_programs_.emplace_front(key, Program({shader}, {}, std::span(&file, 1)));
+    } else {
+        user_programs_.splice(user_programs_.begin(), user_programs_, found);
+    }
+    if (user_programs_.size() > most_kept) user_programs_.pop_back();
+    return user_programs_.front().second;
 }
 
 const Buffer& Device::constants(std::span<const float> values) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -25,6 +26,9 @@ public:
 
     /// Compiled on first use and kept.
     const Program& program(const std::string& shader, const Defines& defines = {});
+    /// The built-in `shader`, with a user's `file` in place of the built-in one of that name. Its text
+    /// changes with every save, so only the last few are kept.
+    const Program& user_program(const std::string& shader, const ShaderFile& file);
 
     /// A uniform buffer that holds `values` for the next Launch, and has room for `max_constants` floats.
     const Buffer& constants(std::span<const float> values);
@@ -44,6 +48,7 @@ private:
     Index max_texture_side_ = 0;
     std::size_t max_buffer_bytes_ = 0;
     std::map<std::pair<std::string, Defines>, Program> programs_;
+    std::list<std::pair<std::string, Program>> user_programs_;  ///< by text, the latest used first
     std::optional<Buffer> constants_;
     std::vector<float> constant_values_;
     std::vector<TexturePtr> textures_;

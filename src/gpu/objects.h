@@ -42,6 +42,10 @@ private:
     Destroy destroy_ = nullptr;
 };
 
+constexpr int lanes_for(int channels) {
+    return channels == 1 ? 1 : 4;
+}
+
 /// Float32 pixels in a GL_TEXTURE_2D_ARRAY with nearest filtering: R32F for one channel, else RGBA32F with
 /// channel c in lane c % 4 of layer c / 4. Spare lanes hold no particular value. Row 0 is the top row.
 class Texture {
@@ -55,7 +59,7 @@ public:
     [[nodiscard]] Index width() const { return width_; }
     [[nodiscard]] Index height() const { return height_; }
     [[nodiscard]] int channels() const { return channels_; }
-    [[nodiscard]] int lanes() const { return channels_ == 1 ? 1 : 4; }
+    [[nodiscard]] int lanes() const { return lanes_for(channels_); }
     [[nodiscard]] int layers() const { return (channels_ + 3) / 4; }
     [[nodiscard]] std::size_t bytes() const { return width_ * height_ * lanes() * layers() * sizeof(float); }
     [[nodiscard]] unsigned format() const;

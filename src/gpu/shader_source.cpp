@@ -18,6 +18,12 @@ constexpr int deepest_include = 16;
 
 }  // namespace
 
+std::string_view built_in_shader(std::string_view name) {
+    const EmbeddedFile* file = find_embedded(embedded_shaders(), name);
+    if (file == nullptr) throw Error("there is no shader file '{}'", name);
+    return file->content;
+}
+
 ShaderSource::ShaderSource(const std::string& name, const Defines& defines,
                            std::span<const ShaderFile> extra_files)
     : extra_files_(extra_files), text_("#version 450 core\n") {
@@ -28,14 +34,12 @@ ShaderSource::ShaderSource(const std::string& name, const Defines& defines,
 void ShaderSource::append_file(std::string_view name, int depth) {
     if (depth > deepest_include) throw Error("{}: includes are nested too deeply", name);
     const auto extra = std::ranges::find(extra_files_, name, &ShaderFile::name);
-    const EmbeddedFile* built_in = find_embedded(embedded_shaders(), name);
-    if (extra == extra_files_.end() && built_in == nullptr) throw Error("there is no shader file '{}'", name);
+    const std::string_view text = extra != extra_files_.end() ? extra->text : built_in_shader(name);
 
     files_.emplace_back(name);
     std::size_t number = files_.size() * lines_per_file + 1;
     text_ += fmt::format("#line {}\n", number);
-    for (const std::string_view line :
-         split(extra != extra_files_.end() ? extra->text : built_in->content, '\n')) {
+    for (const std::string_view line : split(text, '\n')) {
         ++number;
         const std::vector<std::string_view> quoted = split(line, '"');
         if (quoted.size() == 3 && trim(quoted[0]) == "#include") {

@@ -24,13 +24,13 @@ void run_on_band(Launch& launch, const Region& band, const Region& whole, int ch
         .run(ceil_div(band.width, 32), ceil_div(band.height, 8));
 }
 
-}  // namespace
-
-Buffer& Transfer::reserve(std::optional<Buffer>& buffer, std::size_t bytes, Buffer::Use use) {
+Buffer& reserve(std::optional<Buffer>& buffer, std::size_t bytes, Buffer::Use use) {
     if (!buffer || buffer->bytes() < bytes)
         buffer.emplace(std::bit_ceil(std::max<std::size_t>(bytes, 4096)), use);
     return *buffer;
 }
+
+}  // namespace
 
 /// A table, because a GPU's division is not correctly rounded and the engines must agree to the bit.
 const Buffer& Transfer::integer_values(const Storage& storage) {

@@ -25,7 +25,6 @@ private:
         std::optional<Fence> in_use;
     };
 
-    Buffer& reserve(std::optional<Buffer>& buffer, std::size_t bytes, Buffer::Use use);
     const Buffer& integer_values(const Storage& storage);
 
     Device& device_;

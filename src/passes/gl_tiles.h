@@ -13,6 +13,9 @@ gpu::Launch launch_on_tiles(const gpu::Program& program, const GpuTiles& tiles, 
 /// Sets what shaders/common/border.glsl declares.
 void set_surround(gpu::Launch& launch, const Surround& surround, int layer = 0);
 
+/// For estimating the cost of a launch.
+inline constexpr double multiply_adds_per_fetch = 50;
+
 /// Runs a shader whose work group is 32x8, with one thread for each pixel of `region`.
 void run_per_pixel(gpu::Launch& launch, const Region& region, double multiply_adds_per_pixel = 0);
 

@@ -7,7 +7,7 @@
 
 #include "core/block_pool.h"
 #include "core/text.h"
-#include "pipeline/interpolation.h"
+#include "pipeline/interp1.h"
 #include "pipeline/plan.h"
 
 namespace tensorscope {

@@ -1,5 +1,3 @@
-#include "pipeline/cpu_engine.h"
-
 #include <chrono>
 #include <fstream>
 #include <limits>
@@ -7,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/text.h"
 #include "passes/blur/blur_simd.h"
+#include "pipeline/engine.h"
 
 namespace tensorscope {
 namespace {
@@ -70,10 +69,7 @@ private:
         try {
             if (!gl_) gl_ = make_gl_();
         } catch (const Error& error) {
-            // Its advice to use the CPU engine would lead in a circle.
-            const std::string_view why = error.what();
-            throw Error("a shader always runs on OpenGL. {}",
-                        why.substr(0, why.find(", or use --engine cpu")));
+            throw Error("a shader always runs on OpenGL. {}", error.what());
         }
         Tile uploaded = gl_->allocate(input.region, input.pixels.channels());
         uploaded.texture->upload(input.pixels);

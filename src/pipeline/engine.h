@@ -67,6 +67,8 @@ struct EngineRequest {
 /// An engine that needs no display. One asked for by name is made, or an Error says why it cannot be.
 std::unique_ptr<Engine> make_engine(const EngineRequest& request);
 std::unique_ptr<Engine> make_cpu_engine();
+/// It calls `make_gl` when it first meets an operation that needs OpenGL.
+std::unique_ptr<Engine> make_cpu_engine_with(std::function<std::unique_ptr<Engine>()> make_gl);
 /// On a context that is current on this thread. The window passes one that shares its textures.
 std::unique_ptr<Engine> make_gl_engine(std::unique_ptr<gpu::Context> context);
 

@@ -1,6 +1,5 @@
 #include "gpu/copy.h"
 #include "gpu/transfer.h"
-#include "gpu/user_programs.h"
 #include "pipeline/engine.h"
 
 namespace tensorscope {
@@ -44,7 +43,6 @@ private:
     std::unique_ptr<gpu::Context> context_;
     gpu::Device device_;
     gpu::Transfer transfer_{device_};
-    gpu::UserPrograms user_programs_;
 };
 
 }  // namespace

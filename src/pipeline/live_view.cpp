@@ -44,12 +44,23 @@ bool finishes_within(std::chrono::milliseconds patience, Job& outer, const std::
     }
 }
 
+void warm_up_steps(const NodePtr& last, gpu::Device& device, Job& job) {
+    for (const Node* node = last.get(); node->operation; node = node->input.get()) {
+        job.checkpoint();
+        node->operation->warm_up(device);
+    }
+}
+
 void warm_up_shaders(const ViewRequest& request, Evaluator& evaluator, Job& job) {
+    gpu::Device& device = *evaluator.engine().gpu();
     for (const LayerRequest& layer : request.layers) {
-        for (const Node* node = layer.plan->stage(layer.stage).get(); node->operation;
-             node = node->input.get()) {
-            job.checkpoint();
-            node->operation->warm_up(*evaluator.engine().gpu());
+        const Plan& plan = *layer.plan;
+        warm_up_steps(plan.stage(layer.stage), device, job);
+        // A pass that does nothing now, such as a blur at sigma 0, has no operation to ask until it is
+        // dragged.
+        for (std::size_t i = 0; i < layer.stage; ++i) {
+            if (plan.stage(i + 1) != plan.stage(i)) continue;
+            warm_up_steps(Plan(plan.stage(i), {Pass(*plan.chain()[i].type)}).stage(1), device, job);
         }
     }
 }

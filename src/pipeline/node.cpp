@@ -3,7 +3,6 @@
 #include "core/text.h"
 #include "passes/pyramid/halve.h"
 #include "passes/shader/shader_pass.h"
-#include "pipeline/plan.h"
 
 namespace tensorscope {
 namespace {

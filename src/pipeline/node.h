@@ -13,6 +13,7 @@ namespace tensorscope {
 
 class Operation;
 struct Node;
+struct Pass;
 using NodePtr = std::shared_ptr<const Node>;
 
 /// An image as a recipe: a source, or an operation on another node. Nodes are immutable, cheap to make,
@@ -40,6 +41,9 @@ NodePtr source_node(SourcePtr source);
 /// `identity` must differ whenever the operation would give other pixels for the same input.
 NodePtr operation_node(const NodePtr& input, std::shared_ptr<const Operation> operation,
                        std::string_view identity, bool worth_caching = true);
+
+/// `pass` applied to a node. Throws Error if it cannot take it.
+NodePtr apply_pass(const NodePtr& input, const Pass& pass);
 
 /// A pyramid level, for display: pixel (x, y) is the mean of the 2^level square that starts at
 /// (x, y) * 2^level. NaN is left out, alpha is weighted, and angles are averaged doubled.

@@ -44,7 +44,4 @@ private:
     std::optional<Failure> failure_;
 };
 
-/// `pass` applied to a node. Throws Error if it cannot take it.
-NodePtr apply_pass(const NodePtr& input, const Pass& pass);
-
 }  // namespace tensorscope

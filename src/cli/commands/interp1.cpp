@@ -5,7 +5,7 @@
 #include "cli/workbench.h"
 #include "core/text.h"
 #include "io/table.h"
-#include "pipeline/interpolation.h"
+#include "pipeline/interp1.h"
 #include "project/protected_files.h"
 
 namespace tensorscope::cli {

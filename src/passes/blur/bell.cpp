@@ -19,4 +19,16 @@ Bell::Bell(double sigma) {
     for (const double weight : bell_curve(sigma, 3)) weights_.push_back(static_cast<float>(weight));
 }
 
+ParamSpec bell_param(std::string key, std::string label, std::string help, double slider_end) {
+    return {.key = std::move(key),
+            .label = std::move(label),
+            .initial = "2",
+            .limits = {0, 1000},
+            .slider = {0, slider_end},
+            .unit = "px",
+            .scale = ParamScale::length,
+            .logarithmic = true,
+            .help = std::move(help)};
+}
+
 }  // namespace tensorscope

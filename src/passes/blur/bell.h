@@ -1,6 +1,9 @@
 #pragma once
 
+#include <string>
 #include <vector>
+
+#include "core/params.h"
 
 namespace tensorscope {
 
@@ -20,5 +23,8 @@ public:
 private:
     std::vector<float> weights_;
 };
+
+/// A parameter that is the sigma of a Bell.
+ParamSpec bell_param(std::string key, std::string label, std::string help, double slider_end = 64);
 
 }  // namespace tensorscope

@@ -6,16 +6,11 @@
 #define HWY_TARGET_INCLUDE "passes/blur/blur_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "passes/float_vectors.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensorscope::simd::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, 16>;
-using Vector = hn::Vec<Floats>;
-constexpr Index lanes = hn::MaxLanes(Floats());
 
 /// The small outer weights go in first, which loses the least to rounding.
 template <int vectors, bool subtract>
@@ -25,7 +20,7 @@ HWY_INLINE void pairs_at(const float* const* rows, const float* weights, int rad
 #pragma GCC unroll 8
     for (Vector& sum : sums) sum = hn::Zero(d);
     for (int k = radius; k > 0; --k) {
-        const Vector weight = hn::Set(d, weights[k]);
+        const Vector weight = splat(weights[k]);
         const float* after = rows[k] + x;
         const float* before = rows[-k] + x;
 #pragma GCC unroll 8
@@ -35,7 +30,7 @@ HWY_INLINE void pairs_at(const float* const* rows, const float* weights, int rad
             sums[v] = hn::MulAdd(weight, subtract ? hn::Sub(a, b) : hn::Add(a, b), sums[v]);
         }
     }
-    const Vector weight = hn::Set(d, weights[0]);
+    const Vector weight = splat(weights[0]);
     const float* centre = rows[0] + x;
 #pragma GCC unroll 8
     for (int v = 0; v < vectors; ++v) {
@@ -72,8 +67,8 @@ HWY_INLINE void grey_row_at(const float* row, const float* weights, int taps, fl
         const Index end = std::min<Index>(first + lanes, taps);
         Index k = first;
         for (; k < std::min(end, taps - lanes); ++k) {
-            const Vector weight = hn::Set(d, weights[k]);
-            const Vector later_weight = hn::Set(d, weights[k + lanes]);
+            const Vector weight = splat(weights[k]);
+            const Vector later_weight = splat(weights[k + lanes]);
             Vector value = hn::LoadU(d, row + k);
 #pragma GCC unroll 10
             for (int v = 0; v < vectors; ++v) {
@@ -83,7 +78,7 @@ HWY_INLINE void grey_row_at(const float* row, const float* weights, int taps, fl
             }
         }
         for (; k < end; ++k) {
-            const Vector weight = hn::Set(d, weights[k]);
+            const Vector weight = splat(weights[k]);
 #pragma GCC unroll 10
             for (int v = 0; v < vectors; ++v)
                 sums[v] = hn::MulAdd(weight, hn::LoadU(d, row + k + v * lanes), sums[v]);
@@ -102,7 +97,7 @@ HWY_INLINE void spread_row(const float* row, const float* weight, Vector (&sums)
     for (int v = 0; v < vectors; ++v) values[v] = hn::LoadU(d, row + v * lanes);
 #pragma GCC unroll 4
     for (int j = first; j <= last; ++j) {
-        const Vector factor = hn::Set(d, weight[-j]);
+        const Vector factor = splat(weight[-j]);
 #pragma GCC unroll 4
         for (int v = 0; v < vectors; ++v) sums[j][v] = hn::MulAdd(factor, values[v], sums[j][v]);
     }

@@ -12,12 +12,10 @@ struct BlurEnds {
     bool products;
     bool orient;
 
-    [[nodiscard]] int components() const { return products || channels == 3 ? 3 : channels == 1 ? 1 : 4; }
+    [[nodiscard]] int components() const { return products || channels == 3 ? 3 : gpu::lanes_for(channels); }
 
     const gpu::Program& program(gpu::Device& device, const std::string& shader, gpu::Defines shape) const {
-        shape.insert(shape.end(), {{"LANES", !products       ? components()
-                                             : channels == 1 ? 1
-                                                             : 4},
+        shape.insert(shape.end(), {{"LANES", products ? gpu::lanes_for(channels) : components()},
                                    {"PRODUCTS", products},
                                    {"ORIENT", orient}});
         return device.program(shader, shape);

@@ -59,7 +59,7 @@ public:
 
     void warm_up(gpu::Device& device) const override {
         for (const bool cubic : {false, true})
-            curve_program(device, input().channel_count() == 1 ? 1 : 4, cubic);
+            curve_program(device, gpu::lanes_for(input().channel_count()), cubic);
     }
 
 private:

@@ -77,15 +77,7 @@ const PassType& gaussian_pass() {
             "scaled to sum to 1. The result is within 1e-5 of the data's range of the same sum in float64. "
             "Sigma 0 returns the input unchanged.",
         .schema = make_schema({
-            {.key = "sigma",
-             .label = "Sigma",
-             .initial = "2",
-             .limits = {0, 1000},
-             .slider = {0, 64},
-             .unit = "px",
-             .scale = ParamScale::length,
-             .logarithmic = true,
-             .help = "The kernel's standard deviation."},
+            bell_param("sigma", "Sigma", "The kernel's standard deviation."),
             border_param("clamp"),
             fill_param(),
             {.key = "nan",

@@ -8,16 +8,12 @@
 #include <hwy/foreach_target.h>
 
 #include <hwy/contrib/math/math-inl.h>
-#include <hwy/highway.h>
+
+#include "passes/float_vectors.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensorscope::simd::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, 16>;
-using Vector = hn::Vec<Floats>;
-constexpr Index lanes = hn::MaxLanes(Floats());
 
 /// Weighted sums, for one pixel in each lane, of differences from that pixel. Sector k + 4 is opposite sector
 /// k and has the same total weight.
@@ -26,10 +22,6 @@ struct SectorSums {
     Vector square[8];
     Vector value[4][8];
 };
-
-HWY_INLINE Vector splat(float value) {
-    return hn::Set(Floats(), value);
-}
 
 /// Each sector's weight at (u, v), where `inside` is 1 - u² - v².
 HWY_INLINE void sector_weights(const KuwaharaShape& shape, Vector u, Vector v, Vector inside,

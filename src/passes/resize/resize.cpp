@@ -72,7 +72,7 @@ public:
         for (int layer = 0; layer < tiles.output.layers(); ++layer) {
             gpu::Launch launch = launch_on_tiles(program, tiles, input().bounds(), layer);
             launch.read(0, first).read(1, weights).set("taps", static_cast<int>(taps())).set("axis", axis_);
-            run_per_pixel(launch, tiles.output_region);
+            run_per_pixel(launch, tiles.output_region, multiply_adds_per_fetch * static_cast<double>(taps()));
         }
     }
 

@@ -1,5 +1,6 @@
 #include "passes/rotate/rotation.h"
 
+#include <algorithm>
 #include <glm/vec4.hpp>
 
 #include "passes/gl_tiles.h"
@@ -24,7 +25,7 @@ struct RotateShader {
     int group_y;
 
     RotateShader(const gpu::Device& device, int channels, Interpolation interpolation)
-        : lanes(channels == 1 ? 1 : 4),
+        : lanes(gpu::lanes_for(channels)),
           taps(tap_count(interpolation)),
           run(lanes == 1 && !device.is_software() ? 4 : 1),
           group_x(lanes == 1 ? 8 : 4),
@@ -71,20 +72,21 @@ SourceGrid Rotation::grid(const Region& region) const {
     return grid;
 }
 
+Region Rotation::taps_around(std::initializer_list<FixedPoint> corners) const {
+    const auto [left, right] = std::ranges::minmax(corners, {}, &FixedPoint::x);
+    const auto [top, bottom] = std::ranges::minmax(corners, {}, &FixedPoint::y);
+    const Region cells{left.x >> 32, top.y >> 32, (right.x >> 32) - (left.x >> 32) + 1,
+                       (bottom.y >> 32) - (top.y >> 32) + 1};
+    return cells.grown((tap_count(interpolation_) + 1) / 2);
+}
+
 Region Rotation::input_region(const Region& region) const {
     const SourceGrid positions = grid(region);
-    FixedPoint low = positions.first;
-    FixedPoint high = low;
-    for (const Index x : {Index{0}, region.width - 1}) {
-        for (const Index y : {Index{0}, region.height - 1}) {
-            const FixedPoint corner = positions.at(x, y);
-            low = {std::min(low.x, corner.x), std::min(low.y, corner.y)};
-            high = {std::max(high.x, corner.x), std::max(high.y, corner.y)};
-        }
-    }
-    const Region cells{low.x >> 32, low.y >> 32, (high.x >> 32) - (low.x >> 32) + 1,
-                       (high.y >> 32) - (low.y >> 32) + 1};
-    return source_region(cells.grown((tap_count(interpolation_) + 1) / 2), input(), surround_.border);
+    const Index x = region.width - 1;
+    const Index y = region.height - 1;
+    return source_region(
+        taps_around({positions.first, positions.at(x, 0), positions.at(0, y), positions.at(x, y)}), input(),
+        surround_.border);
 }
 
 void Rotation::run_gl(gpu::Device& device, const GpuTiles& tiles) const {

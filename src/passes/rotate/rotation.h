@@ -39,6 +39,8 @@ public:
     void warm_up(gpu::Device& device) const override;
 
     [[nodiscard]] SourceGrid grid(const Region& region) const;
+    /// Covers every tap of the positions between `corners`.
+    [[nodiscard]] Region taps_around(std::initializer_list<FixedPoint> corners) const;
     [[nodiscard]] Interpolation interpolation() const { return interpolation_; }
     [[nodiscard]] const Surround& surround() const { return surround_; }
     /// Whether whole rows or columns fall on pixel centres, where taps of weight 0 must not pick up a NaN.

@@ -22,7 +22,7 @@ public:
                                                 : intersect(input.region(), rotation.input().bounds())) {}
 
     void sample(const FixedPoint& start, const FixedPoint& step, int count, float* out) {
-        const Region reach = reach_of(start, start + step * (count - 1));
+        const Region reach = rotation_.taps_around({start, start + step * (count - 1)});
         const int channels = input_.channels();
         if (border_ <= Border::cut && intersect(reach, rotation_.input().bounds()).empty()) {
             fill(out, count);
@@ -45,13 +45,6 @@ public:
     }
 
 private:
-    /// Covers every tap of the pixels from `a` to `b`.
-    [[nodiscard]] Region reach_of(const FixedPoint& a, const FixedPoint& b) const {
-        const Region cells{std::min(a.x, b.x) >> 32, std::min(a.y, b.y) >> 32,
-                           std::abs((a.x >> 32) - (b.x >> 32)) + 1, std::abs((a.y >> 32) - (b.y >> 32)) + 1};
-        return cells.grown((size_ + 1) / 2);
-    }
-
     void fill(float* out, int count) const {
         const std::vector<float>& pixel = rotation_.surround().fill;
         std::ranges::copy(pixel, out);

@@ -4,14 +4,11 @@
 #include <array>
 #include <cmath>
 
-#include "core/embedded.h"
 #include "core/text.h"
-#include "gpu/user_programs.h"
+#include "gpu/shader_source.h"
 #include "passes/gl_tiles.h"
 
 namespace tensorscope {
-
-std::span<const EmbeddedFile> embedded_shaders();
 
 namespace {
 
@@ -84,7 +81,7 @@ public:
     }
 
     void run_gl(gpu::Device& device, const GpuTiles& tiles) const override {
-        const gpu::Program& program = compiled();
+        const gpu::Program& program = compiled(device);
         std::array<std::uint32_t, 2> faults{};
         gpu::Buffer fault_buffer(std::as_bytes(std::span(faults)));
         for (int layer = 0; layer < tiles.output.layers(); ++layer) {
@@ -92,7 +89,8 @@ public:
             set_surround(launch, surround_, layer);
             set_uniforms(launch.write(0, fault_buffer));
             // A guess: it fetches all that is within its reach.
-            run_per_pixel(launch, tiles.output_region, 50 * std::pow(2.0 * reach_ + 1, 2));
+            run_per_pixel(launch, tiles.output_region,
+                          multiply_adds_per_fetch * std::pow(2.0 * reach_ + 1, 2));
         }
         fault_buffer.read(std::as_writable_bytes(std::span(faults)));
         if (faults[0] != 0) {
@@ -109,10 +107,9 @@ public:
 private:
     [[nodiscard]] const ShaderCode& code() const { return code_in(params_); }
 
-    [[nodiscard]] const gpu::Program& compiled() const {
+    [[nodiscard]] const gpu::Program& compiled(gpu::Device& device) const {
         try {
-            return gpu::UserPrograms::current().program("user/run.comp",
-                                                        {std::string(shade_file), code().glsl});
+            return device.user_program("user/run.comp", {std::string(shade_file), code().glsl});
         } catch (const Error& error) {
             throw Error("{}", errors_in_log(error.what(), code().path));
         }
@@ -210,7 +207,7 @@ std::string code_fingerprint(const Pass& pass) {
 }
 
 std::string_view shader_template() {
-    return find_embedded(embedded_shaders(), shade_file)->content;
+    return gpu::built_in_shader(shade_file);
 }
 
 }  // namespace tensorscope

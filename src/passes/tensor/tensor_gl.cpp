@@ -32,7 +32,7 @@ GlBlur blur_with_gradient(const StructureTensor& tensor) {
 
 const gpu::Program& gradient_program(gpu::Device& device, const StructureTensor& tensor, bool first_half) {
     return device.program(first_half ? "tensor/gradient_down.comp" : "tensor/gradient_along.comp",
-                          {{"LANES", tensor.input().channel_count() == 1 ? 1 : 4}});
+                          {{"LANES", gpu::lanes_for(tensor.input().channel_count())}});
 }
 
 void wide_gradient_products(gpu::Device& device, const StructureTensor& tensor, const GpuTiles& tiles) {
@@ -51,8 +51,7 @@ void wide_gradient_products(gpu::Device& device, const StructureTensor& tensor, 
             .set("smoothing_radius", gradient.smoothing_radius());
         return launch;
     };
-    // Each tap is a fetch, which takes as long as dozens of multiply-adds.
-    const double cost = 100.0 * gradient.radius();
+    const double cost = multiply_adds_per_fetch * 2 * gradient.radius();
 
     const int channels = tiles.input.channels();
     const Region columns{tiles.input_region.x, tiles.output_region.y, tiles.input_region.width,

@@ -7,38 +7,29 @@
 #define HWY_TARGET_INCLUDE "passes/tensor/tensor_simd.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "passes/float_vectors.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tensorscope::simd::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, 16>;
-using Vector = hn::Vec<Floats>;
-constexpr Index lanes = hn::MaxLanes(Floats());
-
-HWY_INLINE Vector all(float value) {
-    return hn::Set(Floats(), value);
-}
-
 /// As in shaders/common/angles.glsl.
 HWY_INLINE Vector half_angle_degrees(Vector y, Vector x) {
     const Vector larger = hn::Max(hn::Abs(x), hn::Abs(y));
     const Vector t =
-        hn::IfThenElseZero(hn::Gt(larger, all(0)), hn::Div(hn::Min(hn::Abs(x), hn::Abs(y)), larger));
+        hn::IfThenElseZero(hn::Gt(larger, splat(0)), hn::Div(hn::Min(hn::Abs(x), hn::Abs(y)), larger));
     const Vector s = hn::Mul(t, t);
     // Two halves side by side, because one chain of dependent steps leaves the processor waiting.
     const Vector s2 = hn::Mul(s, s);
-    const Vector high = hn::MulAdd(s2, hn::MulAdd(s, all(0.0028662257F), all(-0.0161657367F)),
-                                   hn::MulAdd(s, all(0.0429096138F), all(-0.0752896400F)));
-    const Vector low = hn::MulAdd(s2, hn::MulAdd(s, all(0.1065626393F), all(-0.1420889944F)),
-                                  hn::MulAdd(s, all(0.1999355085F), all(-0.3333314528F)));
+    const Vector high = hn::MulAdd(s2, hn::MulAdd(s, splat(0.0028662257F), splat(-0.0161657367F)),
+                                   hn::MulAdd(s, splat(0.0429096138F), splat(-0.0752896400F)));
+    const Vector low = hn::MulAdd(s2, hn::MulAdd(s, splat(0.1065626393F), splat(-0.1420889944F)),
+                                  hn::MulAdd(s, splat(0.1999355085F), splat(-0.3333314528F)));
     const Vector series = hn::MulAdd(hn::Mul(s2, s2), high, low);
-    Vector angle = hn::Mul(hn::MulAdd(hn::Mul(t, s), series, t), all(28.64788976F));
-    angle = hn::IfThenElse(hn::Gt(hn::Abs(y), hn::Abs(x)), hn::Sub(all(45), angle), angle);
-    angle = hn::IfThenElse(hn::Lt(x, all(0)), hn::Sub(all(90), angle), angle);
-    return hn::IfThenElse(hn::And(hn::Lt(y, all(0)), hn::Lt(angle, all(90))), hn::Neg(angle), angle);
+    Vector angle = hn::Mul(hn::MulAdd(hn::Mul(t, s), series, t), splat(28.64788976F));
+    angle = hn::IfThenElse(hn::Gt(hn::Abs(y), hn::Abs(x)), hn::Sub(splat(45), angle), angle);
+    angle = hn::IfThenElse(hn::Lt(x, splat(0)), hn::Sub(splat(90), angle), angle);
+    return hn::IfThenElse(hn::And(hn::Lt(y, splat(0)), hn::Lt(angle, splat(90))), hn::Neg(angle), angle);
 }
 
 /// As in shaders/tensor/describe.glsl: (jxx, jxy, jyy) becomes (orientation, coherence, energy).
@@ -46,12 +37,12 @@ HWY_INLINE void describe(Vector& first, Vector& second, Vector& third) {
     const Vector energy = hn::Add(first, third);
     const Vector x = hn::Sub(third, first);
     const Vector y = hn::Add(second, second);
-    const Vector scale = hn::Div(all(1), energy);
+    const Vector scale = hn::Div(splat(1), energy);
     const Vector scaled_x = hn::Mul(x, scale);
     const Vector scaled_y = hn::Mul(y, scale);
     const Vector coherence = hn::Sqrt(hn::MulAdd(scaled_x, scaled_x, hn::Mul(scaled_y, scaled_y)));
-    const auto flat = hn::Lt(energy, all(std::numeric_limits<float>::min()));
-    first = hn::IfThenElse(hn::Or(flat, hn::IsNaN(coherence)), all(std::numeric_limits<float>::quiet_NaN()),
+    const auto flat = hn::Lt(energy, splat(std::numeric_limits<float>::min()));
+    first = hn::IfThenElse(hn::Or(flat, hn::IsNaN(coherence)), splat(std::numeric_limits<float>::quiet_NaN()),
                            half_angle_degrees(y, x));
     second = hn::IfThenZeroElse(flat, coherence);
     third = energy;
@@ -71,7 +62,7 @@ HWY_INLINE void store_products(Vector gx, Vector gy, Vector centre, Vector flat_
                                const TensorRows& out, Index i) {
     const auto flat = hn::Le(hn::Max(hn::Abs(gx), hn::Abs(gy)), hn::Mul(flat_below, hn::Abs(centre)));
     const Vector scale =
-        hn::MulAdd(all(0), hn::Add(hn::Add(centre, gx), gy), hn::IfThenZeroElse(flat, all(1)));
+        hn::MulAdd(splat(0), hn::Add(hn::Add(centre, gx), gy), hn::IfThenZeroElse(flat, splat(1)));
     gx = hn::Mul(gx, scale);
     gy = hn::Mul(gy, hn::Mul(scale, y_scale));
     hn::StoreU(hn::Mul(gx, gx), Floats(), out[0] + i);
@@ -87,7 +78,7 @@ void products_kernel(const GradientRows& gradient, const TensorRows& out, Index 
     const TensorRows to = out;
     for (Index i = 0; i < count; i += lanes) {
         store_products(hn::LoadU(d, from.gx + i), hn::LoadU(d, from.gy + i), hn::LoadU(d, from.centre + i),
-                       all(from.flat_below), all(from.y_scale), to, i);
+                       splat(from.flat_below), splat(from.y_scale), to, i);
     }
 }
 
@@ -96,9 +87,9 @@ void products_3x3_kernel(const float* const* rows, int channels, const Gradient&
     const Floats d;
     const std::array from{rows[0], rows[1], rows[2]};
     const TensorRows to = out;
-    const Vector middle = all(0.5F * gradient.smoothing[0]);
-    const Vector side = all(0.5F * gradient.smoothing[1]);
-    const Vector flat_below = all(gradient.flat_below);
+    const Vector middle = splat(0.5F * gradient.smoothing[0]);
+    const Vector side = splat(0.5F * gradient.smoothing[1]);
+    const Vector flat_below = splat(gradient.flat_below);
     for (Index i = 0; i < count; i += lanes) {
         const auto at = [&](int x, int y) HWY_ATTR { return hn::LoadU(d, from[y] + i + x * channels); };
         // Both derivatives see the corners through the same two diagonals.
@@ -108,7 +99,7 @@ void products_3x3_kernel(const float* const* rows, int channels, const Gradient&
             hn::MulAdd(middle, hn::Sub(at(2, 1), at(0, 1)), hn::Mul(side, hn::Add(falling, rising)));
         const Vector gy =
             hn::MulAdd(middle, hn::Sub(at(1, 2), at(1, 0)), hn::Mul(side, hn::Sub(falling, rising)));
-        store_products(gx, gy, at(1, 1), flat_below, all(y_scale), to, i);
+        store_products(gx, gy, at(1, 1), flat_below, splat(y_scale), to, i);
     }
 }
 
@@ -125,7 +116,7 @@ void sum_channels_kernel(const float* row, int channels, int left_out, float* ou
     }
     for (; channels == 4 && (left_out < 0 || left_out == 3) && x + lanes <= pixels; x += lanes) {
         hn::LoadInterleaved4(d, row + 4 * x, a, b, c, fourth);
-        hn::StoreU(hn::Add(hn::Add(hn::Add(a, b), c), left_out < 0 ? fourth : all(0)), d, out + x);
+        hn::StoreU(hn::Add(hn::Add(hn::Add(a, b), c), left_out < 0 ? fourth : splat(0)), d, out + x);
     }
     for (; x < pixels; ++x) {
         float sum = 0;

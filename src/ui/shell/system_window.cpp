@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/error.h"
-#include "pipeline/cpu_engine.h"
 #include "ui/imgui_compat.h"
 #include "ui/services/wake.h"
 #include "ui/shell/window_icon.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pipeline/interpolation.h"
+#include "pipeline/interp1.h"
 
 namespace tensorscope::ui {
 namespace {

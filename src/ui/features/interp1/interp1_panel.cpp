@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/text.h"
-#include "pipeline/interpolation.h"
+#include "pipeline/interp1.h"
 #include "ui/features/interp1/method_controls.h"
 #include "ui/features/interp1/table_export.h"
 #include "ui/services/actions.h"

@@ -1,4 +1,4 @@
-#include "pipeline/interpolation.h"
+#include "pipeline/interp1.h"
 
 #include <algorithm>
 #include <cmath>
