@@ -52,9 +52,12 @@ class VirtualScreen:
 
 
 class Window:
-    """The program, started in `folder` with settings of its own. A target is a widget's name or an (x, y)."""
+    """The program, started in `folder` with settings of its own. A target is a widget's name or an (x, y).
 
-    def __init__(self, screen, folder, *arguments, size="1280x720", environment=None):
+    With `one_core`, work that a test needs to be slow is slow on a large machine too.
+    """
+
+    def __init__(self, screen, folder, *arguments, size="1280x720", environment=None, one_core=False):
         self.folder = Path(folder)
         self.report_path = self.folder / ".report.json"
         self.report_path.unlink(missing_ok=True)
@@ -73,6 +76,8 @@ class Window:
         # With no window manager, keys go to the window under the mouse.
         self.send("mousemove", 2, self.size[1] - 2)
         command = [str(EXECUTABLE), *map(str, arguments), "--window-size", size]
+        if one_core:
+            command = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0))), *command]
         with open(self.folder / ".errors.txt", "w") as errors:
             self.process = subprocess.Popen(command, cwd=self.folder, env=self.environment, stderr=errors)
 

@@ -119,7 +119,7 @@ def test_colours_that_would_end_beyond_float32_end_there(launch, tmp_path):
 def test_a_large_difference_is_previewed_during_a_drag_and_exact_on_release(launch, program, tmp_path):
     y, x = np.mgrid[:2048, :2048]
     np.save(tmp_path / "waves.npy", (0.5 + 0.5 * np.sin(x / 40) * np.cos(y / 60)).astype("f4"))
-    window = launch("waves.npy", "-p", "rotate:interp=lanczos3", "--engine", "cpu")
+    window = launch("waves.npy", "-p", "rotate:interp=lanczos3", "--engine", "cpu", one_core=True)
     window.click("mode/Difference")
     area = window.box("view/area")
 

@@ -14,10 +14,7 @@ def window(launch, tmp_path, rng):
     image[10:110, 10:110] += 0.4 + 0.3 * stripes((100, 100), 20)
     image[10:110, 130:230] += 0.4 + 0.3 * stripes((100, 100), -60)
     np.save(tmp_path / "fibres.npy", (4095 * image).astype("u2"))
-    started = launch("fibres.npy", "--preset", "orientation")
-    if "orientation/histogram" not in started.widgets:
-        started.click("tab/Orientation")
-    return started
+    return launch("fibres.npy", "--preset", "orientation")
 
 
 def draw(window, key, start, end):
@@ -119,6 +116,23 @@ def test_straighten_and_the_reference_axis(window):
     assert angle_gap(window.state["orientation/0/Mean"], -60 - 45) < 1
     window.enter("statistics/reference/value", 0)
     assert abs(window.state["orientation/0/Dominant"]) < 0.02 and window.state["orientation/0/Order"] > 0.99
+
+
+def test_the_tab_is_in_front_at_the_start_until_another_is_chosen(window, launch):
+    assert "orientation/histogram" in window.widgets
+    window.click("tab/Profile")
+    window.send("key", "ctrl+q")
+    window.process.wait()
+    assert "orientation/histogram" not in launch("fibres.npy", "--preset", "orientation").widgets
+
+
+def test_an_angle_found_for_one_image_does_not_turn_the_next(launch, tmp_path):
+    np.save(tmp_path / "a.npy", stripes((2048, 2048), 20).astype("f4"))
+    np.save(tmp_path / "b.npy", stripes((40, 40), -60).astype("f4"))
+    window = launch("a.npy", "b.npy", "--preset", "orientation", "--engine", "cpu", one_core=True)
+    chain = window.state["chain"]
+    window.settle("mousemove", *window.point("orientation/Straighten"), "click", 1, "key", "Down")
+    assert window.state["chain"] == chain and "Not straightened" in window.state["notices"]
 
 
 def test_imported_regions_overlays_scale_and_self_check(window, program):

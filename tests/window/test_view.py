@@ -73,7 +73,7 @@ def test_split_and_shift_show_the_input(launch, tmp_path, rng):
 
 def test_a_preview_is_marked_and_gives_way_to_the_exact_picture(launch, tmp_path, rng):
     np.save(tmp_path / "large.npy", rng.integers(0, 256, (4096, 4096), dtype=np.uint8))
-    window = launch("large.npy", "-p", "tensor", "-p", "orientation", "--engine", "cpu")
+    window = launch("large.npy", "-p", "tensor", "-p", "orientation", "--engine", "cpu", one_core=True)
     window.drag(window.point("passes/0/rho", 0.3), window.point("passes/0/rho", 0.8), release=False)
     window.wait(lambda: window.state["preview"], "a preview")
     window.settle("mouseup", 1)
@@ -184,10 +184,21 @@ def test_panning_shows_no_holes(launch, tmp_path):
 def test_no_control_is_cut_off_at_the_side(launch, size, scale):
     window = launch("sample:checkerboard", "-p", "rotate", "-p", "tensor", "-p", "orientation", size=size)
     window.menu("View", "Interface scale", scale)
+
+    def cut_off():
+        return [name for name, (x, _, width, _, left, _, room, _) in window.widgets.items()
+                if name != "view/image" and not left - 1 <= x <= x + width <= left + room + 1]
+
+    for tab in [name for name in window.widgets if name.startswith("tab/")]:
+        window.click(tab)
+        assert not cut_off(), tab
+    for label in ["Compare", "Sweep", "Packing", "Batch"] if "more tabs" in window.widgets else []:
+        if f"tab/{label}" not in window.widgets:
+            window.choose("more tabs", label)
+            assert not cut_off(), label
     for key in ["Escape", "question", "Escape", "ctrl+e"]:
         window.key(key)
-        for name, (x, _, width, _, left, _, room, _) in window.widgets.items():
-            assert name == "view/image" or left - 1 <= x <= x + width <= left + room + 1, name
+        assert not cut_off(), key
 
 
 def test_a_low_window_keeps_room_for_the_image_and_the_menu_bar(launch):

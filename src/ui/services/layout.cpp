@@ -131,6 +131,10 @@ void Layout::show(const std::string& label) {
     set_shown(holds_panel(left_, label) ? Side::left : Side::right, true);
 }
 
+void Layout::suggest_tab(const std::string& label) {
+    if (preferences_.text("layout.tab").empty()) preferences_.set_text("layout.tab", label);
+}
+
 bool Layout::is_visible(const std::string& label) const {
     if (holds_panel(tabs_, label)) return is_shown(Side::bottom) && front_tab()->label == label;
     return is_shown(holds_panel(left_, label) ? Side::left : Side::right) &&

@@ -33,6 +33,8 @@ public:
 
     /// Brings a tab to the front, or unfolds a section.
     void show(const std::string& label);
+    /// Brings a tab to the front unless one was chosen before.
+    void suggest_tab(const std::string& label);
     [[nodiscard]] bool is_visible(const std::string& label) const;
     [[nodiscard]] bool is_shown(Side side) const;
     void set_shown(Side side, bool shown);

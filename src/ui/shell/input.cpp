@@ -98,6 +98,10 @@ Input::Input(GLFWwindow* window) : window_(window) {
         const bool down = action != GLFW_RELEASE;
         const bool behind = static_cast<Input*>(glfwGetWindowUserPointer(w))->events_.size() > 8;
         if (action == GLFW_REPEAT && behind) return;
+        // With AltGr a key only types: on many keyboards "[" is AltGr and a digit.
+        if (key < GLFW_KEY_ESCAPE && (modifiers & GLFW_MOD_ALT) == 0 &&
+            glfwGetKey(w, GLFW_KEY_RIGHT_ALT) == GLFW_PRESS)
+            return;
         push(w, {.type = Type::key,
                  .code = key_by_layout(key, scancode),
                  .down = down,

@@ -77,6 +77,11 @@ void row_label(std::string_view text, std::string_view help, bool changed) {
     ImGui::SameLine(0, px(4));
 }
 
+void same_line_if_room(float width) {
+    ImGui::SameLine();
+    if (ImGui::GetContentRegionAvail().x < width) ImGui::NewLine();
+}
+
 void align_right(float width) {
     ImGui::SetCursorPosX(ImGui::GetCursorPosX() + std::max(0.0F, ImGui::GetContentRegionAvail().x - width));
 }

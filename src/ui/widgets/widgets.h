@@ -79,6 +79,8 @@ void progress_bar(double fraction, float width);
 
 /// Starts a row with its label in the aligned left column. The next control goes beside it.
 void row_label(std::string_view text, std::string_view help = {}, bool changed = false);
+/// Carries on along the current row if `width` more fits in it; else the next control starts a new one.
+void same_line_if_room(float width);
 /// Puts the next `width` of controls at the right end of the current row.
 void align_right(float width);
 /// A selectable row of a list, with muted `detail` at its right.

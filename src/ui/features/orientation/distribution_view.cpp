@@ -150,7 +150,9 @@ void DistributionView::draw() {
 
     const Point room = point(ImGui::GetContentRegionAvail());
     const double table_width = std::min(std::clamp<double>(0.4 * room.x, px(316), px(500)), room.x / 2);
-    const double rose_width = std::min(room.y + px(12), 0.36 * (room.x - table_width));
+    // A rose too small to read leaves its room to the histogram.
+    const double rose_room = std::min(room.y + px(12), 0.36 * (room.x - table_width));
+    const double rose_width = std::min(rose_room, room.y) < px(90) ? 0 : rose_room;
     const figure::PlotStyle style = window_plot_style();
     figure::Plot plot = figure::histogram_plot(shown, style);
     plot.legend = false;
@@ -160,12 +162,15 @@ void DistributionView::draw() {
         add_highlight_guides(plot, *state_.highlight, highlighted_share(plotted, *state_.highlight));
     draw_histogram(plot, {room.x - table_width - rose_width, room.y});
 
-    ImGui::SameLine(0, 0);
-    ImGui::Dummy(vec(rose_width, room.y));
-    tooltip(
-        "The same distribution as a rose. Each sector points along its fibres, and its area is their share.");
-    ImGuiPainter painter(ImGui::GetWindowDrawList());
-    figure::paint_rose(painter, shown, item_box(), style);
+    if (rose_width > 0) {
+        ImGui::SameLine(0, 0);
+        ImGui::Dummy(vec(rose_width, room.y));
+        tooltip(
+            "The same distribution as a rose. Each sector points along its fibres, and its area is their "
+            "share.");
+        ImGuiPainter painter(ImGui::GetWindowDrawList());
+        figure::paint_rose(painter, shown, item_box(), style);
+    }
 
     ImGui::SameLine(0, px(6));
     ImGui::BeginGroup();

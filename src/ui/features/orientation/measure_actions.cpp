@@ -55,7 +55,12 @@ void MeasureActions::straighten() {
         if (subject.rois.size() > 1) subject.rois.clear();
         *angle = analysis::straightening_angle(evaluator, std::move(subject), job);
     };
-    state_.services.jobs.run("Straightening", measure, [this, angle] {
+    state_.services.jobs.run("Straightening", measure, [this, angle, source = state_.source] {
+        if (!source->matches(state_.services.workspace)) {
+            state_.services.notices.info(
+                "Not straightened, because the image or its settings changed meanwhile.");
+            return;
+        }
         Params& rotate = analysis::straightening_pass(state_.services.workspace.document().chain).params;
         // A reference axis lies along something in the image, so it turns with it.
         Params& settings = state_.section().settings;

@@ -89,6 +89,7 @@ private:
         const bool has_maps =
             std::ranges::any_of(state_.services.workspace.document().chain,
                                 [](const Pass& pass) { return pass.type->name == "orientation"; });
+        if (has_maps && !had_maps_.has_value()) state_.services.layout.suggest_tab("Orientation");
         if (has_maps && had_maps_ == false) state_.services.layout.show("Orientation");
         had_maps_ = has_maps;
     }

@@ -119,9 +119,10 @@ void OrientationTab::draw_header() {
     }
     Actions& actions = state_.services.actions;
     const float gap = ImGui::GetStyle().ItemSpacing.x;
-    ImGui::SameLine();
-    align_right(button_width("Straighten") + button_width("Copy methods") + button_width("Export…") +
-                2 * gap);
+    const float width =
+        button_width("Straighten") + button_width("Copy methods") + button_width("Export…") + 2 * gap;
+    same_line_if_room(width);
+    align_right(width);
     if (button("Straighten", straighten_help)) actions.run("Straighten");
     ImGui::SameLine();
     if (button("Copy methods", methods_help)) actions.run("Copy methods");

@@ -109,7 +109,7 @@ private:
         for (GridPane& pane : panes_) pane.repaint();
     }
 
-    /// Returns the room that is left in their row.
+    /// Returns the room that is left for a summary.
     Box draw_controls() {
         source_.draw_controls();
         ImGui::SameLine(0, px(4));
@@ -127,7 +127,7 @@ private:
             "than rounding does"};
         int shown = settings().choice_index("show");
         if (segmented("show", shown, choices, helps)) settings().set("show", to_lower(choices[shown]));
-        ImGui::SameLine(0, px(8));
+        same_line_if_room(px(160));
         const ImVec2 start = ImGui::GetCursorScreenPos();
         const Box rest{start.x, start.y, std::max(ImGui::GetContentRegionAvail().x, 1.0F),
                        ImGui::GetFrameHeight()};
