@@ -70,7 +70,7 @@ void drop_earlier_exports(std::vector<std::string>& found, const std::vector<std
 using Cell = std::variant<std::string, double, std::int64_t>;
 using Row = std::vector<Cell>;
 
-/// One plane of one input, at one cell of the sweep.
+/// One plane of one input, at one cell of the sweep. It refers to what made it, so is passed and never kept.
 struct BatchItem {
     /// As it was named. With `page`, it expands the templates of masks and region files.
     const io::Path& path;

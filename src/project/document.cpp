@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/error.h"
 #include "figure/display.h"
 
 namespace tensorscope::project {
@@ -12,6 +13,7 @@ void ImageEntry::set(const std::vector<Assignment>& settings) {
     };
     // A plane is named by its page or by its place, and the newer way replaces the older.
     for (const char* axis : {"channel", "z", "time"}) {
+        if (names("page") && names(axis)) throw UsageError("choose by --page or by --{}, not both", axis);
         if (names("page")) plane.reset(axis);
         if (names(axis)) plane.reset("page");
     }

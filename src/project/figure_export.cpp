@@ -12,11 +12,14 @@
 namespace tensorscope::project {
 namespace {
 
-/// Whether it was made with this recipe, and since its image last changed.
-bool is_figure_current(const Document& recipe, const io::Path& figure) try {
+/// Whether it was made with this recipe, and since its image, mask and regions last changed.
+bool is_figure_current(const Document& recipe, Index page, const io::Path& figure) try {
     const auto changed = [](const io::Path& path) {
         return io::file_stamp(path).value_or(io::FileStamp{}).modified_ns;
     };
+    for (const std::string& pattern : recipe.measurement.files()) {
+        if (changed(figure) < changed(expand_template(pattern, recipe.images[0].path, page))) return false;
+    }
     JsonFile file;
     return to_text(read_project_json(figure, file)) == recipe_text(recipe, figure) &&
            changed(figure) >= changed(recipe.images[0].path);
@@ -55,7 +58,7 @@ void add_figures(TableMaker& maker, const Batch& batch, const std::string& patte
         return table(item, evaluator, job);
     };
     maker.is_file_current = [&batch, pattern](const ImageEntry& image, Index page) {
-        return is_figure_current(with_only_image(batch.recipe, image),
+        return is_figure_current(with_only_image(batch.recipe, image), page,
                                  expand_template(pattern, image.path, page));
     };
 }

@@ -154,7 +154,7 @@ std::string to_text(const Json& json) {
 
 void warn_of_unknown_keys(const Json& json, const std::vector<std::string>& known, std::string_view what,
                           JsonFile& file) {
-    if (!json.is_object()) return;
+    if (!json.is_object() || file.from_newer_version) return;
     for (const auto& item : json.items()) {
         if (std::ranges::find(known, item.key()) != known.end()) continue;
         file.warn(fmt::format("{}: the unknown key '{}' was left out. {}The keys are {}", what, item.key(),

@@ -21,6 +21,8 @@ struct JsonFile {
     io::Path path;
     /// What could not be read and was left out.
     std::vector<std::string> warnings;
+    /// Its unknown keys are then no mistakes.
+    bool from_newer_version = false;
 
     /// A path or path template as it is stored: relative to this file's folder.
     [[nodiscard]] std::string stored(const io::Path& target) const;

@@ -52,18 +52,18 @@ PlaneList choose_planes(const io::ImageFile& file, const Params& choice) {
     std::optional<io::Projection> projection;
     if (choice.text("projection") != "none")
         projection = choice.text("projection") == "max" ? io::Projection::maximum : io::Projection::mean;
-    std::optional<Index> channel = chosen_index(file, choice, "channel", stack.channels);
-    std::optional<Index> z = projection ? std::nullopt : chosen_index(file, choice, "z", stack.slices);
-    std::optional<Index> time = chosen_index(file, choice, "time", stack.frames);
+    std::optional<Index> channel;
+    std::optional<Index> z;
+    std::optional<Index> time;
     if (const std::optional<Index> page = chosen_index(file, choice, "page", stack.page_count())) {
         const io::StackPosition at = stack.position_of(*page);
-        if (at != io::StackPosition{channel.value_or(at.channel), z.value_or(at.z), time.value_or(at.time)}) {
-            throw Error("{}: page {} is channel {}, z {} and time {}. Choose by page or by those, not both",
-                        file.path().string(), *page, at.channel, at.z, at.time);
-        }
         channel = at.channel;
         z = at.z;
         time = at.time;
+    } else {
+        channel = chosen_index(file, choice, "channel", stack.channels);
+        if (!projection) z = chosen_index(file, choice, "z", stack.slices);
+        time = chosen_index(file, choice, "time", stack.frames);
     }
     if (projection) z = 0;
 

@@ -8,7 +8,7 @@
 namespace tensorscope::project {
 
 /// Which planes of a stack to use: "page", "channel", "z" and "time", each counted from 0 or "auto" for all
-/// of them, and "projection" over Z: none, max or mean. "page" must agree with the next three.
+/// of them, and "projection" over Z: none, max or mean. A "page" stands in place of the next three.
 SchemaPtr plane_schema();
 
 /// One image out of a file.

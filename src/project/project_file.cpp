@@ -18,10 +18,6 @@ namespace {
 
 constexpr std::string_view project_format = "tensorscope-project";
 
-bool is_newer_project(const Json& json) {
-    return json["version"] > project_version;
-}
-
 void read_images(const Json& json, Document& document, JsonFile& file) {
     if (!json.is_array()) throw Error("it is not a list");
     for (const Json& item : json) {
@@ -138,6 +134,7 @@ Json read_project_json(const io::Path& path, JsonFile& file) {
     }
     if (!json["version"].is_number() || json["version"] < 0)
         throw Error("{}: the project's version must be a number, such as 1", path.string());
+    file.from_newer_version = json["version"] > project_version;
     return json;
 }
 
@@ -147,7 +144,7 @@ OpenedProject open_project(const io::Path& path) {
     OpenedProject opened{.document = read_document(json, file)};
     opened.complete = file.warnings.empty();
     opened.is_recipe = !is_project_file(path) || path.native().ends_with(io::sidecar_path("").native());
-    if (is_newer_project(json)) {
+    if (file.from_newer_version) {
         file.warn(
             fmt::format("it is from a newer Tensorscope (project version {}; this one reads up to {}). "
                         "Whatever that version added is ignored",

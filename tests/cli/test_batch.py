@@ -126,6 +126,10 @@ def test_resume_makes_the_figures_that_are_missing_or_stale(program, suffix):
     program.call(*table, "--figure-width", 400)
     assert rewritten(program, "out", *words) == both[1:]
     assert rewritten(program, "out", *words, "--display", "wheel=dusk") == both
+    for width in (20, 10):
+        np.save(program.folder / "mask.npy", np.broadcast_to(np.arange(grating(5).shape[1]) < width, grating(5).shape))
+        program.call(*table, "--figure-width", 400, "--mask", "mask.npy")
+        assert rewritten(program, "out", *words, "--mask", "mask.npy") == both
 
 
 def test_a_batch_can_write_into_its_own_folder_twice(program, study):

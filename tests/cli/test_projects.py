@@ -133,6 +133,20 @@ def test_a_mistyped_key_is_named(program, recipe):
     assert "'planes'" in program.error("run", *save_project(program, recipe), "-o", "out.npy")
 
 
+def test_a_newer_version_may_add_keys_anywhere(program, recipe):
+    recipe["version"] = 2
+    recipe["images"][0]["label"] = recipe["chain"][0]["note"] = recipe["measurement"]["units"] = "new"
+    assert "newer" in program.call("run", *save_project(program, recipe), "-o", "out.npy").stderr
+
+
+def test_the_mask_of_a_project_can_be_dropped(program, rng):
+    np.save(program.folder / "mask.npy", np.eye(16, dtype="u1"))
+    whole = program.call("measure", rng.random((16, 16))).stdout
+    program.call("measure", "array1.npy", "--mask", "mask.npy", "-o", "masked.csv")
+    assert program.call("measure", "--project", "masked.csv").stdout != whole
+    assert program.call("measure", "--project", "masked.csv", "--mask", "none").stdout == whole
+
+
 def test_a_saved_preset_that_lost_a_pass_says_so(program, image):
     settings = program.folder / ".config/tensorscope/settings.json"
     settings.parent.mkdir(parents=True)

@@ -32,12 +32,13 @@ def test_planes_of_a_hyperstack(program, hyperstack):
 
 
 def test_a_page_and_a_place_never_hide_each_other(program, hyperstack):
-    assert "page 7 is channel 1" in program.error("run", "stack.tif", "--page", 7, "--channel", 0, "-o", "out.npy")
-    program.call("run", "stack.tif", "--raw", "--page", 7, "--channel", 1, "-o", "page.tif")
-    assert_array_equal(program.array("run", "--project", "page.tif", "--z", 0), hyperstack[:, 0, 1])
+    assert "not both" in program.error("run", "stack.tif", "--page", 7, "--channel", 0, "-o", "out.npy", status=2)
+    program.call("run", "stack.tif", "--raw", "--page", 7, "-o", "page.tif")
+    assert_array_equal(program.array("run", "--project", "page.tif", "--z", 0, "--channel", 1), hyperstack[:, 0, 1])
     assert_array_equal(program.array("run", "--project", "page.tif", "--page", 2), hyperstack[0, 0, 2])
     program.call("run", "stack.tif", "--raw", "--page", 7, "--projection", "max", "-o", "max{page}.tif")
     assert_array_equal(program.array("run", "--project", "max1.tif"), hyperstack[0, :, 1].max(0))
+    assert_array_equal(program.array("run", "--project", "max1.tif", "--projection", "none"), hyperstack[0, 2, 1])
 
 
 def test_a_mean_projection_averages_orientations_as_doubled_angles(program, rng):

@@ -124,6 +124,7 @@ def test_no_query_is_dropped_silently(program):
 
 def test_short_names_under_a_title_are_no_units(program):
     assert printed(program, "Details,Values\ndate,co2\n0,1\n2,3\n", "--at=1") == "date,co2\n1,2\n"
+    assert printed(program, "Timestamp,Level\ntime,m\n0,1\n2,3\n", "--at=1") == "Timestamp,Level\n1,2\n"
 
 
 def test_queries_that_may_have_a_decimal_comma_are_not_guessed(program):

@@ -118,6 +118,18 @@ def test_straighten_and_the_reference_axis(window):
     assert abs(window.state["orientation/0/Dominant"]) < 0.02 and window.state["orientation/0/Order"] > 0.99
 
 
+def test_a_table_is_of_the_image_as_it_was_when_the_dialog_opened(window, program):
+    want = numbers(measured(program, "fibres.npy"))
+    window.click("orientation/Export…")
+    window.click("menu/Table of regions…")
+    pictures = window.state["pictures"]
+    np.save(window.folder / "new.npy", stripes((30, 30), 5))
+    (window.folder / "new.npy").replace(window.folder / "fibres.npy")
+    window.wait(lambda: window.state["pictures"] > pictures, "the new image")
+    window.answer_file_dialog("table.csv")
+    assert numbers(read_rows((window.folder / "table.csv").read_text())) == want
+
+
 def test_the_tab_is_in_front_at_the_start_until_another_is_chosen(window, launch):
     assert "orientation/histogram" in window.widgets
     window.click("tab/Profile")

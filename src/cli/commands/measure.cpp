@@ -37,7 +37,8 @@ void read_measurement_options(const Arguments& arguments, project::MeasurementSe
     section.overlay = arguments.applied_to(section.overlay);
     section.figure = arguments.applied_to(section.figure);
     if (arguments.has("level") && !arguments.has("threshold")) section.settings.set("threshold", "manual");
-    if (arguments.has("mask")) section.mask_file = arguments.text("mask");
+    if (arguments.has("mask"))
+        section.mask_file = arguments.text("mask") == "none" ? "" : arguments.text("mask");
     if (arguments.has("roi")) {
         section.rois.clear();
         section.roi_files.clear();
@@ -123,7 +124,8 @@ Command measure_command() {
          .repeatable = true},
         {.name = "mask",
          .value = "FILE",
-         .help = "An image whose non-zero pixels are kept. Its name may hold {stem}, {dir} and {page}."},
+         .help =
+             "An image whose non-zero pixels are kept, or none. Its name may hold {stem}, {dir} and {page}."},
         {.name = "figure",
          .value = "OUTPUT",
          .help = "Also write a figure, as .png or .svg. Its name may hold {stem}, {dir} and {page}."},

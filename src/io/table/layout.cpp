@@ -104,9 +104,14 @@ bool is_row_of_units(const TableRecords& records, std::size_t row) {
     const auto is_unit = [](std::string_view cell) {
         return cell.size() <= 5 || cell.find_first_of("([") == 0;
     };
-    const auto is_axis = [](std::string_view cell) {
+    // "date" is a name under a title, but a unit under "Sample date".
+    const bool time_is_named = std::ranges::any_of(records.cells(row - 1), [](std::string_view cell) {
         const std::string name = to_lower(cell);
-        return name == "x" || name == "y" || name == "date" || name == "time";
+        return name.find("date") != std::string::npos || name.find("time") != std::string::npos;
+    });
+    const auto is_axis = [time_is_named](std::string_view cell) {
+        const std::string name = to_lower(cell);
+        return name == "x" || name == "y" || (!time_is_named && (name == "date" || name == "time"));
     };
     const CellRow cells = records.cells(row);
     return std::ranges::all_of(cells, is_unit) && std::ranges::none_of(cells, is_axis);

@@ -87,9 +87,9 @@ void MeasureActions::save(const std::string& title, const std::string& what, con
     Services& services = state_.services;
     ask_where_and_save(services,
                        {title, {extension}, services.workspace.image_stem() + "-" + what + extension},
-                       [document = shown_document(), item = state_.source->item(), write](
+                       [document = shown_document(), source = state_.source, write](
                            const io::Path& path, Evaluator& evaluator, Job& job) {
-                           write(document, item, path, evaluator, job);
+                           write(document, source->item(), path, evaluator, job);
                            return Warnings{};
                        });
 }
