@@ -151,7 +151,11 @@ private:
         // Queued input will change the frame again at once, and a slow rasteriser need not show each step.
         const bool skipped = input_.pending() && window_time() < last_presented_ + 0.04;
         const bool drawn = !skipped && screen_.draw(*ImGui::GetDrawData());
-        if (capturing) std::exchange(control_.capture, {})(screen_.read());
+        if (capturing) {
+            std::exchange(control_.capture, {})(screen_.read());
+            // It may have opened a dialog, which needs a few frames as if a key had.
+            pacer_.stir();
+        }
         if (drawn) {
             window_.present();
             last_presented_ = window_time();
