@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <new>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace tensorscope {
@@ -26,5 +28,11 @@ class Cancelled : public std::exception {
 public:
     [[nodiscard]] const char* what() const noexcept override { return "cancelled"; }
 };
+
+/// What to tell the user about it.
+inline std::string failure_message(const std::exception& failure) {
+    return dynamic_cast<const std::bad_alloc*>(&failure) != nullptr ? "there is not enough memory"
+                                                                    : failure.what();
+}
 
 }  // namespace tensorscope

@@ -89,6 +89,11 @@ std::string system_message() {
     return std::generic_category().message(errno);
 }
 
+bool is_stream(const Path& path) {
+    std::error_code ignored;
+    return is_standard_stream(path) || std::filesystem::is_other(path, ignored);
+}
+
 std::string input_name(const Path& path) {
     return is_standard_stream(path) ? "standard input" : path.string();
 }

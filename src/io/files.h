@@ -15,6 +15,8 @@ inline bool is_standard_stream(const Path& path) {
     return path.native() == "-";
 }
 
+/// "-", a pipe, a device or a socket: reading one may wait for ever, and nothing can be kept beside it.
+bool is_stream(const Path& path);
 /// What messages call a file that is read.
 std::string input_name(const Path& path);
 

@@ -89,10 +89,8 @@ void EngineThread::run_task(const TaskPtr& task) {
         if (!task->cancelled()) task->work_(*evaluator_, task->job_);
     } catch (const Cancelled&) {
         task->cancel();
-    } catch (const std::bad_alloc&) {
-        task->error_ = "there is not enough memory";
     } catch (const std::exception& error) {
-        task->error_ = error.what();
+        task->error_ = failure_message(error);
     }
     task->work_ = nullptr;
     task->done_ = true;

@@ -1,5 +1,6 @@
 #include "project/figure_export.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -17,12 +18,13 @@ bool is_figure_current(const Document& recipe, Index page, const io::Path& figur
     const auto changed = [](const io::Path& path) {
         return io::file_stamp(path).value_or(io::FileStamp{}).modified_ns;
     };
-    for (const std::string& pattern : recipe.measurement.files()) {
-        if (changed(figure) < changed(expand_template(pattern, recipe.images[0].path, page))) return false;
-    }
+    const io::Path& image = recipe.images[0].path;
+    std::int64_t newest_input = changed(image);
+    for (const std::string& pattern : recipe.measurement.files())
+        newest_input = std::max(newest_input, changed(expand_template(pattern, image, page)));
     JsonFile file;
-    return to_text(read_project_json(figure, file)) == recipe_text(recipe, figure) &&
-           changed(figure) >= changed(recipe.images[0].path);
+    return changed(figure) >= newest_input &&
+           to_text(read_project_json(figure, file)) == recipe_text(recipe, figure);
 } catch (const Error&) {
     return false;
 }

@@ -149,13 +149,12 @@ OpenedProject open_project(const io::Path& path) {
             fmt::format("it is from a newer Tensorscope (project version {}; this one reads up to {}). "
                         "Whatever that version added is ignored",
                         json["version"].dump(), project_version));
-    } else {
-        warn_of_unknown_keys(
-            json,
-            {"format", "version", "program_version", "images", "current", "chain", "display", "curves",
-             "measurement", "explore", "export", "sweep", "fingerprint", "table", "belongs_to"},
-            "the project", file);
     }
+    warn_of_unknown_keys(
+        json,
+        {"format", "version", "program_version", "images", "current", "chain", "display", "curves",
+         "measurement", "explore", "export", "sweep", "fingerprint", "table", "belongs_to"},
+        "the project", file);
     opened.warnings = std::move(file.warnings);
     for (const ImageEntry& image : opened.document.images) {
         if (io::is_sample(image.path) || io::file_stamp(image.path)) continue;
@@ -177,8 +176,7 @@ std::string recipe_text(const Document& document, const io::Path& output) {
 }
 
 void write_recipe_beside(const Document& document, const io::Path& output) {
-    std::error_code ignored;
-    if (io::is_standard_stream(output) || std::filesystem::is_other(output, ignored)) return;
+    if (io::is_stream(output)) return;
     io::write_file(io::sidecar_path(output), recipe_text(document, output));
 }
 

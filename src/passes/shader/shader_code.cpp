@@ -223,9 +223,7 @@ ShaderCodePtr parse_shader(std::string_view text, const std::string& path) {
 
 ShaderCodePtr read_shader(const std::string& path) {
     // A project may name anything, and reading a pipe would wait for ever.
-    std::error_code ignored;
-    if (io::is_standard_stream(path) || std::filesystem::is_other(path, ignored))
-        throw Error("{}: a shader must be an ordinary file", path);
+    if (io::is_stream(path)) throw Error("{}: a shader must be an ordinary file", path);
     return parse_shader(io::read_file(path, most_shader_bytes), path);
 }
 

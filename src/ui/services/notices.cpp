@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <new>
 
 #include "core/error.h"
 #include "ui/services/wake.h"
@@ -36,11 +35,6 @@ bool draw_notice(std::size_t index, const Box& box, const std::string& text, Ico
 }
 
 }  // namespace
-
-std::string failure_message(const std::exception& failure) {
-    return dynamic_cast<const std::bad_alloc*>(&failure) != nullptr ? "there is not enough memory"
-                                                                    : failure.what();
-}
 
 void Notices::add(Level level, std::string text) {
     withdraw(text);

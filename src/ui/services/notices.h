@@ -1,6 +1,5 @@
 #pragma once
 
-#include <exception>
 #include <functional>
 #include <string>
 #include <vector>
@@ -8,9 +7,6 @@
 #include "figure/painter.h"
 
 namespace tensorscope::ui {
-
-/// What to tell the user about it.
-std::string failure_message(const std::exception& failure);
 
 /// Short messages in a corner of the view. News goes away by itself; the others stay until clicked.
 class Notices {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/image_file.h"
+#include "project/command_line.h"
 #include "ui/feature.h"
 #include "ui/services/actions.h"
 #include "ui/services/workspace.h"
@@ -16,8 +17,7 @@ namespace {
 std::string advice_for_window(std::string error) {
     bool names_option = false;
     for (const ParamSpec& spec : *io::open_schema()) {
-        std::string flag = " --" + spec.key;
-        std::ranges::replace(flag, '_', '-');
+        const std::string flag = " --" + project::option_name(spec.key);
         for (std::size_t at = error.find(flag); at != std::string::npos; at = error.find(flag, at)) {
             error.replace(at, flag.size(), " " + spec.label);
             names_option = true;

@@ -44,9 +44,7 @@ TensorPtr load_tensor(const TensorChoice& choice) {
     if (choice.source == "counting")
         return shaped_tensor(
             analysis::counting_tensor(parse_shape(choice.shape == "auto" ? "2x3x3" : choice.shape)), "auto");
-    std::error_code ignored;
-    if (io::is_standard_stream(choice.file) || std::filesystem::is_other(choice.file, ignored))
-        throw Error("it is not an ordinary file");
+    if (io::is_stream(choice.file)) throw Error("it is not an ordinary file");
     const std::string bytes = io::read_file(choice.file, most_tensor_file_bytes);
     return shaped_tensor(is_npy_tensor(choice.file) ? io::parse_npy<float>(bytes, tensor_name(choice))
                                                     : analysis::tensor_in_dump(bytes, choice.dump),
