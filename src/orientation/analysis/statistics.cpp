@@ -3,6 +3,7 @@
 #include <random>
 
 #include "core/error.h"
+#include "orientation/analysis/student.h"
 #include "pixels/parallel.h"
 
 namespace tensorscope {
@@ -11,24 +12,13 @@ namespace {
 constexpr double normal_quantile = 1.959964;
 constexpr Index max_blocks = 100'000;
 
-/// The 97.5% point of Student's t, by the Cornish-Fisher expansion: within 1% from 2 degrees of freedom.
-double student_quantile(double freedom) {
-    constexpr double z = normal_quantile;
-    constexpr double z2 = z * z;
-    const double first = (z2 + 1) / 4;
-    const double second = ((5 * z2 + 16) * z2 + 3) / 96;
-    const double third = (((3 * z2 + 19) * z2 + 17) * z2 - 15) / 384;
-    const double fourth = ((((79 * z2 + 776) * z2 + 1482) * z2 - 1920) * z2 - 945) / 92160;
-    return z * (1 + (first + (second + (third + fourth / freedom) / freedom) / freedom) / freedom);
-}
-
 /// A bootstrap of few blocks is too narrow by this factor: its variance divides by n, and is itself
 /// uncertain.
 double small_sample_widening(std::span<const Sums> blocks, const Sums& all) {
     double squares = 0;
     for (const Sums& block : blocks) squares += std::pow(block.weight / all.weight, 2);
     const double count = std::max(1 / squares, 2.0);
-    return std::sqrt(count / (count - 1)) * student_quantile(count - 1) / normal_quantile;
+    return std::sqrt(count / (count - 1)) * student_critical_value(count - 1) / normal_quantile;
 }
 
 double quantile_of(std::vector<double>& values, double fraction) {

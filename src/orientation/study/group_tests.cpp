@@ -4,6 +4,8 @@
 #include <numeric>
 #include <random>
 
+#include "orientation/analysis/student.h"
+
 namespace tensorscope {
 namespace {
 
@@ -19,34 +21,6 @@ Doubled doubled_angle(double degrees) {
 
 Doubled doubled_sum(std::span<const double> degrees) {
     return std::transform_reduce(degrees.begin(), degrees.end(), Doubled(), std::plus(), doubled_angle);
-}
-
-/// The regularised incomplete beta function, by its hypergeometric series.
-double incomplete_beta(double x, double a, double b) {
-    if (x > (a + 1) / (a + b + 2)) return 1 - incomplete_beta(1 - x, b, a);
-    double sum = 0;
-    double term = 1;
-    for (int n = 0; term > 1e-17 * sum; ++n) {
-        sum += term;
-        term *= x * (a + b + n) / (a + 1 + n);
-    }
-    const double log_beta = std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b);
-    return std::exp(a * std::log(x) + b * std::log1p(-x) - log_beta) * sum / a;
-}
-
-double student_two_tails(double t, double freedom) {
-    return incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5);
-}
-
-/// The t that leaves 5% in the two tails. One degree of freedom, the fewest, gives 12.7.
-double student_critical_value(double freedom) {
-    double low = 1.9;
-    double high = 13;
-    for (int step = 0; step < 45; ++step) {
-        const double middle = (low + high) / 2;
-        (student_two_tails(middle, freedom) > 0.05 ? low : high) = middle;
-    }
-    return low;
 }
 
 /// How well one group's mean is known.
