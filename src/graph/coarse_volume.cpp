@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "kernels/halve.h"
 
 namespace tensorscope {
 namespace {
@@ -32,10 +33,15 @@ public:
                 for (Index c = 0; c < channels; ++c) {
                     const float* row = first_row + x * channels + c;
                     float sum = 0;
+                    int count = 0;
                     for (Index j = 0; j < rows; ++j, row += row_length) {
-                        for (Index i = 0; i < columns; ++i) sum += row[i * channels];
+                        for (Index i = 0; i < columns; ++i) {
+                            const float value = row[i * channels];
+                            sum += std::isnan(value) ? 0 : value;
+                            count += std::isnan(value) ? 0 : 1;
+                        }
                     }
-                    *to++ = sum / static_cast<float>(rows * columns);
+                    *to++ = sum / static_cast<float>(count);
                 }
             }
         }
@@ -51,10 +57,7 @@ private:
 VolumePtr coarse_volume(const VolumePtr& volume, int level) {
     const Index step = Index{1} << level;
     ImageInfo info = volume->info;
-    info.width = ceil_div(info.width, step);
-    info.height = ceil_div(info.height, step);
-    if (std::optional<PixelSize>& size = info.pixel_size)
-        size = {std::ldexp(size->x, level), std::ldexp(size->y, level), size->unit};
+    for (int i = 0; i < level; ++i) info = halved(info);
     const std::optional<double>& z_step = volume->z_step_um;
     return make_volume(info, ceil_div(volume->depth, step),
                        z_step ? std::optional(std::ldexp(*z_step, level)) : std::nullopt,

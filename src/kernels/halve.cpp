@@ -9,14 +9,6 @@
 namespace tensorscope {
 namespace {
 
-ImageInfo halved(ImageInfo image) {
-    image.width = ceil_div(image.width, 2);
-    image.height = ceil_div(image.height, 2);
-    if (image.pixel_size)
-        image.pixel_size = {2 * image.pixel_size->x, 2 * image.pixel_size->y, image.pixel_size->unit};
-    return image;
-}
-
 float mean_without_nan(std::initializer_list<float> values) {
     float sum = 0;
     float count = 0;
@@ -93,6 +85,14 @@ public:
 };
 
 }  // namespace
+
+ImageInfo halved(ImageInfo image) {
+    image.width = ceil_div(image.width, 2);
+    image.height = ceil_div(image.height, 2);
+    if (image.pixel_size)
+        image.pixel_size = {2 * image.pixel_size->x, 2 * image.pixel_size->y, image.pixel_size->unit};
+    return image;
+}
 
 Operations halving(const ImageInfo& input) {
     // Only for directions whose tensor is gone. Their largest part is positive, so few of them cancel.

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <glm/geometric.hpp>
 
+#include "graph/coarse_volume.h"
 #include "graph/test_images.h"
 #include "passes/tensor3/eigen3.h"
 
@@ -144,6 +145,17 @@ TEST(Volume, APreviewFindsTheSameDirection) {
     ASSERT_EQ(small.region(), (Region{0, 0, 31, 30}));
     const float* found = small.pixel(15, 15);
     EXPECT_GT(std::abs(2 * found[0] + found[1] + 2 * found[2]) / 3, std::cos(0.02));
+}
+
+TEST(Volume, ACoarseCopyLeavesNanOutAsAPyramidDoes) {
+    const ImageInfo info{.width = 3, .height = 2, .channels = default_channels(1)};
+    Image plane(info.bounds(), 1);
+    std::ranges::copy(std::array{1.0F, NAN, NAN, 2.0F, 6.0F, NAN}, plane.row(0));
+    const NodePtr fine = source_node(make_memory_source(info, std::move(plane)));
+    const VolumePtr coarse = coarse_volume(make_volume(info, 2, 1, 1, [&](Index) { return fine; }), 1);
+    const Image small = read_whole(*make_cpu_engine(), volume_plane(coarse, 0));
+    EXPECT_EQ(*small.pixel(0, 0), 3);
+    EXPECT_TRUE(std::isnan(*small.pixel(1, 0)));
 }
 
 TEST(Eigen3, GivesOrthonormalEigenvectorsInAscendingOrder) {
