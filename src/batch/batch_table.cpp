@@ -16,24 +16,29 @@ struct ItemPlane {
     ImageEntry image;
 };
 
-std::vector<ItemPlane> item_planes(const Batch& batch, const TableMaker& maker, const OpenInput& input) {
-    const bool has_volume = std::ranges::any_of(input.list.planes, [&](const Plane& plane) {
-        return input.file->series_of(plane.page).stack.slices > 1;
-    });
-    std::set<Index> flat_series;
+/// The series that are single planes, in an input that also has volumes.
+std::set<Index> flat_series(const OpenInput& input) {
+    std::set<Index> flat;
+    bool has_volume = false;
+    for (const Plane& plane : input.list.planes) {
+        if (input.file->series_of(plane.page).stack.slices > 1) {
+            has_volume = true;
+        } else {
+            flat.insert(input.file->place_of(plane.page).series);
+        }
+    }
+    return has_volume ? flat : std::set<Index>();
+}
+
+std::vector<ItemPlane> item_planes(const TableMaker& maker, const OpenInput& input) {
+    const std::set<Index> flat = flat_series(input);
     std::vector<ItemPlane> items;
     std::set<Index> volumes;
     for (std::size_t i = 0; i < input.list.planes.size(); ++i) {
         Plane plane = input.list.planes[i];
         if (maker.of_volumes) {
             PagePlace place = input.file->place_of(plane.page);
-            if (has_volume && input.file->series_of(plane.page).stack.slices == 1) {
-                if (flat_series.insert(place.series).second && batch.on_warning) {
-                    batch.on_warning(fmt::format("{}: left out series {}, which is no volume",
-                                                 input.image.path.string(), place.series));
-                }
-                continue;
-            }
+            if (flat.contains(place.series)) continue;
             place.position.z = 0;
             plane.page = input.file->page_at(place);
             if (!volumes.insert(plane.page).second) continue;
@@ -46,8 +51,13 @@ std::vector<ItemPlane> item_planes(const Batch& batch, const TableMaker& maker, 
 
 std::vector<Row> rows_of_input(const Batch& batch, const TableMaker& maker, const OpenInput& input,
                                Evaluator& evaluator, Job& job) {
+    if (maker.of_volumes && batch.on_warning) {
+        for (const Index series : flat_series(input))
+            batch.on_warning(
+                fmt::format("{}: left out series {}, which is no volume", input.image.path.string(), series));
+    }
     const std::size_t cells = batch.sweep.cell_count();
-    const std::vector<ItemPlane> planes = item_planes(batch, maker, input);
+    const std::vector<ItemPlane> planes = item_planes(maker, input);
     const std::size_t items = planes.size() * cells;
     std::vector<Row> rows;
     for (std::size_t item = 0; item < items; ++item) {
@@ -176,7 +186,7 @@ BatchSummary write_batch_table(const Batch& batch, const TableMaker& maker, cons
     BatchSteps steps;
     steps.is_complete = [&](const OpenInput& input) {
         for (const ItemPlane& item :
-             maker.is_file_current ? item_planes(batch, maker, input) : std::vector<ItemPlane>()) {
+             maker.is_file_current ? item_planes(maker, input) : std::vector<ItemPlane>()) {
             if (!maker.is_file_current(item.image, item.plane.page)) return false;
         }
         return journal && journal->earlier_rows(key_of_rows(batch, input, fingerprint));

@@ -327,6 +327,9 @@ def test_a_series_of_one_plane_is_left_out(program, volume):
     done = program.call("measure", "scenes.ome.tif", "-p", TENSOR)
     assert [row["series"] for row in read_rows(done.stdout)] == ["0", "2"]
     assert "left out series 1" in done.stderr
+    resumed = program.call("measure", "scenes.ome.tif", "-p", TENSOR, "--figure", "{page}.svg", "--resume",
+                           "-o", "table.csv")
+    assert resumed.stderr.count("left out series 1") == 1
 
 
 def test_a_mean_of_elevations_comes_with_a_warning(program):
