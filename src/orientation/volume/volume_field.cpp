@@ -23,26 +23,6 @@ MaskedPlane masked_plane(const VolumeField& field, const VolumeSpecimen& specime
             .has_data_bar = specimen.input->info.data_bar_rows > 0};
 }
 
-/// As one row: all of a volume of up to four million voxels, else as many from evenly spread planes.
-Image sample_of_planes(Evaluator& evaluator, const std::vector<NodePtr>& planes, Job& job) {
-    constexpr Index patches_side = 256;
-    constexpr Index most_voxels = Index{1} << 22;
-    const Region bounds = planes[0]->info.bounds();
-    const Index depth = std::ssize(planes);
-    const bool whole = bounds.area() * depth <= most_voxels || bounds.area() <= patches_side * patches_side;
-    const Index count = std::min(depth, most_voxels / (whole ? bounds.area() : patches_side * patches_side));
-    Image sample;
-    for (Index i = 0; i < count; ++i) {
-        const Job::Step step(job, i, count);
-        const NodePtr& plane = planes[(2 * i + 1) * depth / (2 * count)];
-        const Image part = whole ? evaluator.read(plane, bounds, job)
-                                 : evaluator.sample_patches(plane, bounds, patches_side, job);
-        if (i == 0) sample = Image(part.region().area(), count, part.channels());
-        std::ranges::copy(part.samples(), sample.row(i));
-    }
-    return sample;
-}
-
 void find_volume_threshold(Evaluator& evaluator, VolumeField& field, const VolumeSpecimen& specimen,
                            Job& job) {
     std::vector<NodePtr> planes;
@@ -79,6 +59,25 @@ std::vector<std::int32_t> labels_of(const VolumeSpecimen& specimen, Job& job) tr
 }
 
 }  // namespace
+
+Image sample_of_planes(Evaluator& evaluator, const std::vector<NodePtr>& planes, Job& job) {
+    constexpr Index patches_side = 256;
+    constexpr Index most_voxels = Index{1} << 22;
+    const Region bounds = planes[0]->info.bounds();
+    const Index depth = std::ssize(planes);
+    const bool whole = bounds.area() * depth <= most_voxels || bounds.area() <= patches_side * patches_side;
+    const Index count = std::min(depth, most_voxels / (whole ? bounds.area() : patches_side * patches_side));
+    Image sample;
+    for (Index i = 0; i < count; ++i) {
+        const Job::Step step(job, i, count);
+        const NodePtr& plane = planes[(2 * i + 1) * depth / (2 * count)];
+        const Image part = whole ? evaluator.read(plane, bounds, job)
+                                 : evaluator.sample_patches(plane, bounds, patches_side, job);
+        if (i == 0) sample = Image(part.region().area(), count, part.channels());
+        std::ranges::copy(part.samples(), sample.row(i));
+    }
+    return sample;
+}
 
 bool measures_volumes(const Chain& chain) {
     return has_volume_pass(measured_chain(chain));

@@ -67,6 +67,10 @@ struct VolumeField {
     [[nodiscard]] std::string region_name(std::size_t region) const;
 };
 
+/// A row for each plane: all of a volume of up to four million voxels, else as many from evenly spread
+/// planes.
+Image sample_of_planes(Evaluator& evaluator, const std::vector<NodePtr>& planes, Job& job);
+
 /// With no regions, masks or thresholds. Throws Error if a pass fails.
 VolumeField bare_volume_field(const NodePtr& input, const Chain& chain);
 

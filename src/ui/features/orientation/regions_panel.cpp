@@ -51,20 +51,6 @@ std::vector<std::string> channel_choices(const StackShape& stack, const ImageInf
     return names;
 }
 
-/// A row of pixels from each of up to 32 of those planes, from the first to the last.
-Image sample_through(Evaluator& evaluator, const std::vector<NodePtr>& planes, Job& job) {
-    const Index last = std::ssize(planes) - 1;
-    const Index steps = std::min<Index>(last, 31);
-    Image sample;
-    for (Index i = 0; i <= steps; ++i) {
-        const NodePtr& plane = planes[i * last / std::max<Index>(steps, 1)];
-        const Image part = evaluator.sample_patches(plane, plane->info.bounds(), 256, job);
-        if (i == 0) sample = Image(part.region().area(), steps + 1, part.channels());
-        std::ranges::copy(part.samples(), sample.row(i));
-    }
-    return sample;
-}
-
 /// What is left of the row, less `buttons` square buttons.
 float room_before_buttons(int buttons) {
     return ImGui::GetContentRegionAvail().x -
@@ -413,7 +399,7 @@ private:
                 };
                 if (volume) {
                     volume->with_field(evaluator, job, [&](const VolumeField& field) {
-                        take(sample_through(evaluator, field.thresholded, job), field.thresholded[0]->info,
+                        take(sample_of_planes(evaluator, field.thresholded, job), field.thresholded[0]->info,
                              field.threshold.value());
                     });
                 } else {
