@@ -163,8 +163,11 @@ def test_bad_usage_and_files_that_cannot_be_read(program):
     assert "gain must be from -4 to 4" in program.error(*command, write(program, SHIFT) + ",gain=5", status=2)
     assert "Did you mean 'gain'" in program.error(*command, "shader:file=my.glsl,gian=1", status=2)
     assert "absent.glsl" in program.error(*command, "shader:file=absent.glsl")
+
+
+def test_a_fifo_is_no_shader(program):
     os.mkfifo(program.folder / "pipe.glsl")
-    assert "ordinary file" in program.error(*command, "shader:file=pipe.glsl")
+    assert "ordinary file" in program.error("run", np.ones((2, 2)), "-o", "out.npy", "-p", "shader:file=pipe.glsl")
 
 
 def test_a_uniform_can_be_swept(program):

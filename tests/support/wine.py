@@ -12,9 +12,13 @@ def status_after(number):
     return {signal.SIGINT: 0x3A, signal.SIGPIPE: 141}.get(number, -number) if ON_WINDOWS else -number
 
 
+def native_name(path):
+    return str(path).replace("/", "\\") if ON_WINDOWS else str(path)
+
+
 def whole_name(path):
     """A whole path as the program writes it. Wine's drive Z: is the root."""
-    return "Z:" + str(path).replace("/", "\\") if ON_WINDOWS else str(path)
+    return ("Z:" if ON_WINDOWS else "") + native_name(path)
 
 
 def wine_command(*words):

@@ -7,8 +7,6 @@ import pytest
 import tifffile
 from PIL import Image
 
-from support.window import VirtualScreen, Window
-
 
 @pytest.fixture
 def counts(tmp_path, rng):
@@ -164,15 +162,13 @@ def test_presets_theme_and_layout_are_remembered(launch, counts):
     assert window.screenshot()[2, 640].min() > 200
 
 
-def test_altgr_types_a_character_and_presses_no_digit(tmp_path):
+def test_altgr_types_a_character_and_presses_no_digit(launch, screen):
     """On a French keyboard "[" is AltGr and 5, and "#" is AltGr and 3."""
-    screen = VirtualScreen()
+    subprocess.run(["setxkbmap", "-display", screen.display, "fr"], check=True)
     try:
-        subprocess.run(["setxkbmap", "-display", screen.display, "fr"], check=True)
-        window = Window(screen, tmp_path, "sample:chirp", "-p", "rotate", "-p", "gaussian").ready()
+        window = launch("sample:chirp", "-p", "rotate", "-p", "gaussian")
         mode = window.state["mode"]
         window.settle("keydown", 108, "key", 12, "key", 14, "keyup", 108)
         assert window.state["mode"] == mode and "Rotate" in window.state["showing"]
-        window.close()
     finally:
-        screen.close()
+        subprocess.run(["setxkbmap", "-display", screen.display, "us"], check=True)

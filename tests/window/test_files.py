@@ -12,6 +12,7 @@ from PIL import Image
 
 from support import desktop, gpu_reset
 from support.orientation import stripes
+from support.wine import native_name
 
 
 def flat(value):
@@ -367,6 +368,7 @@ def test_files_of_one_name_show_the_folders_that_tell_them_apart(launch, tmp_pat
     for name in names:
         (tmp_path / name).parent.mkdir(parents=True)
         tifffile.imwrite(tmp_path / name, flat(1))
+    names = list(map(native_name, names))
     window = launch(names[0], image, size="1280x1000")
     window.open(names[1])
     assert listed(window) == [names[0], "image.tif", names[1]]

@@ -24,8 +24,8 @@ def gesture(chance, window):
         spot = window.box(chance.choice([name for name in names if "Quit" not in name])).at(chance.random())
         return np.clip(spot, 0, np.array(window.size) - 1)
 
-    # Deleting the start of a batch's output name could turn it into a path outside the test's folder.
-    if "dialog/output" in window.widgets:
+    # A file dialog, or a batch's output name without its start, could lead out of the test's folder.
+    if "dialog/home" in window.widgets or "dialog/output" in window.widgets:
         return ["key", "--delay", 0, "Escape"]
     kind = chance.random()
     if kind < 0.25:
@@ -40,10 +40,8 @@ def test_random_input_breaks_nothing(launch, tmp_path, rng, tensor, maps):
     tifffile.imwrite(tmp_path / "stack.tif", rng.integers(0, 4096, (5, 60, 80)).astype(np.uint16))
     np.save(tmp_path / "odd.npy", np.float32([[[np.nan, np.inf, -3e38]]]))
     shutil.copy(ROOT / "examples/shaders/unsharp.glsl", tmp_path)
-    # Every file dialog is cancelled, and no key types a slash or a dot, to keep exports inside this folder.
-    (tmp_path / "zenity").write_text("#!/bin/sh\nexit 1\n")
-    (tmp_path / "zenity").chmod(0o755)
-    environment = {"TENSORSCOPE_DIALOGS": "", "PATH": str(tmp_path), "HOME": str(tmp_path)}
+    # No key types a slash or a dot, and no other program is found.
+    environment = {"PATH": str(tmp_path), "HOME": str(tmp_path)}
 
     def start():
         return launch("stack.tif", "odd.npy", "-p", "rotate", "-p", "shader:file=unsharp.glsl", "-p", tensor,

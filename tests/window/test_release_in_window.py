@@ -5,6 +5,7 @@ import pytest
 
 from support.orientation import read_rows
 from support.release import assert_same_rows, copy_release_files, lost, stored
+from support.wine import whole_name
 
 SETTINGS = ".config/tensorscope/settings.json"
 
@@ -90,7 +91,7 @@ def test_settings_and_their_preset_apply_and_outlast_a_change(launch, tmp_path, 
     window.key("Return")
     old, new = stored(tmp_path / "settings.json"), stored(tmp_path / SETTINGS)
     assert new["presets"].pop()["name"] == "Another"
-    assert sorted(new.pop("recent_files")) == sorted(old.pop("recent_files"))
+    assert sorted(new.pop("recent_files")) == sorted(map(whole_name, old.pop("recent_files")))
     assert old["values"].pop("shaders.trusted") in new["values"]["shaders.trusted"]
     assert lost(old, new) == []
     assert not list((tmp_path / SETTINGS).parent.glob("*.kept-*"))

@@ -6,6 +6,7 @@ import shutil
 from support.orientation import read_rows
 from support.program import ROOT
 from support.study import write_study
+from support.wine import native_name
 
 TUTORIAL = (ROOT / "docs/orientation/tutorial.md").read_text()
 
@@ -25,7 +26,7 @@ def test_from_a_folder_to_the_superplot(launch, program):
     window = launch("--engine", "cpu", size="1366x768")
     click_as_told(window, "workspace/Orientation", "menu/File", "menu/Samples", "menu/Study of two groups…")
     window.answer_file_dialog("")
-    assert window.state["image"].replace("\\", "/").endswith("two-groups/control/mouse1/m1-field1.tif")
+    assert window.state["image"].endswith(native_name("two-groups/control/mouse1/m1-field1.tif"))
     window.enter("passes/0/rho/value", 3)
 
     click_as_told(window, "menu/File", "menu/Apply to all…", "dialog/Start")
@@ -34,7 +35,7 @@ def test_from_a_folder_to_the_superplot(launch, program):
     control, treated = (window.state[f"groups.{group}"].split() for group in ("control", "treated"))
     assert control[1] == treated[1] == "5" and float(treated[4]) < 0.05
     assert all(number in TUTORIAL for number in (control[2], treated[2], treated[4]))
-    window.click("batch/dot/treated/mouse8/m8-field2.tif")
+    window.click("batch/dot/" + native_name("treated/mouse8/m8-field2.tif"))
     assert window.state["image"].endswith("m8-field2.tif")
     window.choose("batch/value", "Mean angle (°)")
     assert float(window.state["groups.treated"].split()[4]) > 0.2

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from support.microscopes import Subblock, czi, jpeg_xr
 from support.orientation import read_rows, texture
+from support.wine import whole_name
 
 
 def number_or_text(cell):
@@ -13,6 +14,13 @@ def number_or_text(cell):
         return float(cell)
     except ValueError:
         return cell
+
+
+def assert_same_table(rows, expected):
+    assert len(rows) == len(expected)
+    for row, other in zip(rows, expected):
+        assert ({key: number_or_text(cell) for key, cell in row.items()}
+                == pytest.approx({key: number_or_text(cell) for key, cell in other.items()}, rel=1e-5, nan_ok=True))
 
 
 @pytest.mark.parametrize("name", ["Größe.czi", "纤维.tif"])
@@ -28,10 +36,8 @@ def test_the_numbers_are_the_same(engine, on_linux, rng, name):
 
     rows = read_rows(engine.call("measure", name).stdout)
     expected = read_rows(on_linux("measure", name, "--engine", engine.engine))
-    assert len(rows) == len(expected) == 2
-    for row, other in zip(rows, expected):
-        assert ({key: number_or_text(cell) for key, cell in row.items()}
-                == pytest.approx({key: number_or_text(cell) for key, cell in other.items()}, rel=1e-5, nan_ok=True))
+    assert len(rows) == 2
+    assert_same_table(rows, expected)
 
     chain = ["-p", "rotate:angle=17", "-p", "gaussian:sigma=3"]
     on_linux("run", name, *chain, "-o", "linux.npy", "--engine", engine.engine)
@@ -50,6 +56,28 @@ def test_a_project_moves_both_ways(program, on_linux, rng):
     on_linux("run", "--project", "moved/out/windows.tif", "-o", "back.npy")
     assert_array_equal(np.load(program.folder / "back.npy"), image)
     assert_array_equal(program.array("run", "--project", r"moved\out\linux.tif"), image)
+
+
+def test_a_study_from_the_window_is_remade_on_linux(launch, program, on_linux, rng):
+    for number in range(4):
+        folder = program.folder / f"Größe/group {number // 2}/mouse {number}"
+        folder.mkdir(parents=True)
+        np.save(folder / "a.npy", texture(rng, (40, 40)))
+    window = launch(whole_name(program.folder / "Größe"), "--preset", "orientation", size="1366x768")
+    window.menu("File", "Apply to all…")
+    for widget in ("dialog/Start", "batch/page/Groups", "batch/From folder names", "batch/page/Outputs",
+                   "batch/Add the usual outputs", "batch/Save project…"):
+        window.click(widget)
+    window.answer_file_dialog("study.tensorscope")
+    window.click("batch/Make all")
+
+    assert "\\" not in (program.folder / "study.tensorscope").read_text()
+    on_linux("remake", "study.tensorscope", "-o", "linux")
+    tables = sorted((program.folder / "results").glob("*.csv"))
+    assert len(tables) > 1
+    for table in tables:
+        again = program.folder / "linux/results" / table.name
+        assert_same_table(read_rows(table.read_text()), read_rows(again.read_text()))
 
 
 def test_a_folder_gives_the_same_names(program, on_linux, rng):
