@@ -1,5 +1,9 @@
 """The window among other programs: dialogs, the clipboard, consoles and monitors."""
+import contextlib
 import io
+import itertools
+import os
+import shutil
 import struct
 import subprocess
 import time
@@ -8,6 +12,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from support.program import EXECUTABLE
+from support.window import Window
 from support.wine import drive_c, in_wine, whole_name, wine_command
 
 
@@ -57,14 +63,61 @@ def test_copying(launch, cells, neighbour):
     assert command.startswith("tensorscope run 'Anna''s 纤维.png' -p 'rotate:interp=nearest,border=wrap'")
 
 
-def test_it_follows_the_monitors_scale(launch):
-    key = [r"HKCU\Control Panel\Desktop", "/v", "LogPixels", "/f"]
-    in_wine("reg", "add", *key, "/t", "REG_DWORD", "/d", 144)
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="It needs PowerShell, which Debian does not have.")
+@pytest.mark.parametrize("name", ["Anna's ‘纤维’ “a”", "$HOME;(1)`n&{a},b", "@a#1%PATH%", "-a.b"])
+def test_powershell_runs_the_copied_command(launch, program, cells, neighbour, name):
+    Image.fromarray(cells).save(program.folder / f"{name}.png")
+    window = launch(f"./{name}.png", "-p", "flip", "-p", "curve:knots=0:0,1:0.5", "--pixel-size", "2 µm")
+    window.command("Copy as command")
+    command = in_wine(neighbour, "paste", "text").stdout.decode("utf-16le").rstrip("\0")
+    environment = {**program.environment, "PATH": f"{EXECUTABLE.parent}:{os.environ['PATH']}"}
+    subprocess.run(["pwsh", "-NoProfile", "-Command", command], cwd=program.folder, env=environment, check=True)
+    [result] = program.folder.glob("*.tif")
+    np.testing.assert_allclose(program.run(result), cells[:, ::-1] / 510, atol=1e-6)
+
+
+@contextlib.contextmanager
+def wine_setting(key, name, *value):
+    in_wine("reg", "add", key, "/v", name, "/f", *value)
     try:
-        window = launch("sample:checkerboard")
+        yield
     finally:
-        in_wine("reg", "delete", *key)
+        in_wine("reg", "delete", key, "/v", name, "/f")
+
+
+def test_it_follows_the_monitors_scale(launch):
+    with wine_setting(r"HKCU\Control Panel\Desktop", "LogPixels", "/t", "REG_DWORD", "/d", 144):
+        window = launch("sample:checkerboard")
     assert window.state["scale"] == 1.5
+
+
+@pytest.fixture
+def framed(screen, tmp_path):
+    """The window in the middle of the screen, in a frame that Wine draws and works as Windows does."""
+    with wine_setting(r"HKCU\Software\Wine\X11 Driver", "Managed", "/d", "N"):
+        window = Window(screen, tmp_path, "sample:card")
+        window.wait(lambda: window.state.get("settled"), "the first picture")
+    yield window
+    window.close()
+
+
+def test_it_is_drawn_while_its_border_is_dragged(framed):
+    export = framed.box("Export")
+    border = (2560 + framed.size[0]) // 2 + 1
+    framed.send("mousemove", border, 720, "mousedown", 1)
+    shifts = itertools.cycle([100, 101])
+
+    def follows():
+        framed.send("mousemove", border + next(shifts), 720)
+        return framed.box("Export").x >= export.x + 100
+    framed.wait(follows, "the wider layout, with the button still down")
+
+
+def test_minimising_keeps_the_layout(framed, neighbour):
+    before, frames = framed.widgets, framed.state["frames"]
+    in_wine(neighbour, "minimise", framed.state["title"])
+    framed.wait(lambda: framed.state["frames"] > frames and framed.state["settled"], "a frame while minimised")
+    assert framed.widgets == before
 
 
 def test_settings_are_under_appdata(launch):

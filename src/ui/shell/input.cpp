@@ -114,7 +114,7 @@ Input::Input(GLFWwindow* window) : window_(window) {
         push(w, {.type = Type::drop, .paths = {paths, paths + count}});
     });
     glfwSetWindowCloseCallback(window, [](GLFWwindow* w) { push(w, {Type::close}); });
-    glfwSetWindowRefreshCallback(window, [](GLFWwindow* w) { push(w, {Type::expose}); });
+    glfwSetWindowRefreshCallback(window, refresh);
     glfwSetFramebufferSizeCallback(window, [](GLFWwindow* w, int, int) { push(w, {Type::expose}); });
     glfwSetWindowContentScaleCallback(window, [](GLFWwindow* w, float, float) { push(w, {Type::expose}); });
 }
@@ -125,6 +125,27 @@ void Input::push(GLFWwindow* window, Event event) {
         events.back().type == Event::Type::move)
         events.pop_back();
     events.push_back(std::move(event));
+}
+
+void Input::refresh(GLFWwindow* window) {
+    push(window, {Event::Type::expose});
+    Input& input = *static_cast<Input*>(glfwGetWindowUserPointer(window));
+    // Taken away meanwhile, so that a frame never starts inside another, nor after one that failed.
+    std::function<void()> draw = std::exchange(input.draw_at_once_, {});
+    try {
+        if (draw) draw();
+        input.draw_at_once_ = std::move(draw);
+    } catch (...) {
+        // It cannot pass through the system's own code.
+        input.draw_failure_ = std::current_exception();
+    }
+}
+
+void Input::draw_while_waiting(const std::function<void()>& wait, std::function<void()> draw) {
+    draw_at_once_ = std::move(draw);
+    wait();
+    draw_at_once_ = {};
+    if (draw_failure_) std::rethrow_exception(draw_failure_);
 }
 
 Input::Delivery Input::deliver() {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <exception>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -29,6 +31,8 @@ public:
     ~Input() = default;
 
     [[nodiscard]] bool pending() const { return !events_.empty(); }
+    /// Calls `wait`, and from inside it `draw` whenever the window is uncovered or resized.
+    void draw_while_waiting(const std::function<void()>& wait, std::function<void()> draw);
     /// Before each frame.
     Delivery deliver();
     /// How often the Pause key has been pressed. A test that sees its own press counted knows that all input
@@ -49,12 +53,15 @@ private:
     };
 
     static void push(GLFWwindow* window, Event event);
+    static void refresh(GLFWwindow* window);
     /// The frames that must pass before the next event.
     int apply(const Event& event, Delivery& delivery, std::vector<std::string>& keys);
     int apply_key(const Event& event, std::vector<std::string>& keys);
 
     GLFWwindow* window_;
     std::deque<Event> events_;
+    std::function<void()> draw_at_once_;
+    std::exception_ptr draw_failure_;
     std::vector<int> keys_down_;
     int frames_to_wait_ = 0;
     int buttons_down_ = 0;

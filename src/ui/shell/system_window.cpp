@@ -159,6 +159,7 @@ SystemWindow::SystemWindow(int width, int height) : window_(create_main_window(w
     // Wayland never tears, and a swap that waits for its next frame waits for as long as the window is
     // hidden.
     glfwSwapInterval(software_ || is_on_wayland_desktop() ? 0 : 1);
+    measure();
     set_window_icon(handle());
     glfwSetWindowSizeLimits(handle(), 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
     cursors_[ImGuiMouseCursor_TextInput] = glfwCreateStandardCursor(GLFW_IBEAM_CURSOR);
@@ -193,10 +194,15 @@ float SystemWindow::monitor_scale() const {
     return scale;
 }
 
-std::array<int, 2> SystemWindow::size() const {
-    std::array<int, 2> size{};
-    glfwGetWindowSize(handle(), size.data(), &size[1]);
-    return size;
+bool SystemWindow::resizing_blocks() {
+    return is_on_windows();
+}
+
+void SystemWindow::measure() {
+    // Windows gives a minimised window no size, which would squeeze the panes and lose the view.
+    if (glfwGetWindowAttrib(handle(), GLFW_ICONIFIED) == GLFW_TRUE) return;
+    glfwGetWindowSize(handle(), size_.data(), &size_[1]);
+    glfwGetFramebufferSize(handle(), pixels_.data(), &pixels_[1]);
 }
 
 std::function<std::unique_ptr<Engine>()> SystemWindow::engine_maker(EngineKind kind) {
@@ -227,9 +233,8 @@ void SystemWindow::serve_engines() {
 
 void SystemWindow::begin_frame() {
     serve_engines();
-    int width = 0;
-    int height = 0;
-    glfwGetFramebufferSize(handle(), &width, &height);
+    measure();
+    const auto [width, height] = pixels_;
     const double now = glfwGetTime();
     ImGuiIO& io = ImGui::GetIO();
     io.DisplaySize = {static_cast<float>(std::max(width, 64)), static_cast<float>(std::max(height, 64))};

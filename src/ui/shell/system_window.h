@@ -31,7 +31,10 @@ public:
     [[nodiscard]] bool keeps_pixels() const;
     /// What the desktop asks for on the monitor that it is on.
     [[nodiscard]] float monitor_scale() const;
-    [[nodiscard]] std::array<int, 2> size() const;
+    /// In screen units, at the last frame in which it was not minimised.
+    [[nodiscard]] std::array<int, 2> size() const { return size_; }
+    /// Whether the wait for events lasts for as long as a border is dragged.
+    [[nodiscard]] static bool resizing_blocks();
 
     /// What makes that engine on its own thread. The OpenGL engine shares its textures with this window.
     [[nodiscard]] std::function<std::unique_ptr<Engine>()> engine_maker(EngineKind kind);
@@ -56,6 +59,7 @@ private:
     using Handle = std::unique_ptr<GLFWwindow, Destroy>;
 
     void serve_engines();
+    void measure();
 
     Library library_;
     Handle window_;
@@ -64,6 +68,8 @@ private:
     std::atomic<bool> shader_context_wanted_ = false;
     std::optional<std::promise<GLFWwindow*>> shader_context_promise_;
     std::array<GLFWcursor*, 8> cursors_{};
+    std::array<int, 2> size_{};
+    std::array<int, 2> pixels_{};
     int cursor_ = 0;
     std::string title_;
     double last_frame_time_ = 0;

@@ -67,9 +67,17 @@ public:
     Shell& operator=(const Shell&) = delete;
 
     void run() {
+        const auto wait = [this] { pacer_.wait([this] { return input_.pending(); }); };
+        const auto frame = [this] {
+            if (!control_.closing) run_frame();
+        };
+        const auto unpaced_frame = [&] {
+            pacer_.owe_frames();
+            frame();
+        };
         while (!control_.closing) {
-            pacer_.wait([this] { return input_.pending(); });
-            run_frame();
+            SystemWindow::resizing_blocks() ? input_.draw_while_waiting(wait, unpaced_frame) : wait();
+            frame();
         }
     }
 
