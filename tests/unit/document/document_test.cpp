@@ -129,15 +129,15 @@ TEST_F(UserSettings, TwoInstancesKeepEachOthersChanges) {
     SettingsFile one(folder / "settings.json");
     SettingsFile two(folder / "settings.json");
     one.settings().add_preset({"Mine", blurring(5).chain});
-    one.settings().add_recent("/a.tif");
+    one.settings().add_recent(folder / "a.tif");
     one.save();
     two.settings().values["theme"] = "light";
-    two.settings().add_recent("/b.tif");
+    two.settings().add_recent(folder / "b.tif");
     two.save();
     const Settings both = SettingsFile(folder / "settings.json").settings();
     EXPECT_EQ(parse_preset("Mine", both.presets), blurring(5).chain);
     EXPECT_EQ(both.values.at("theme"), "light");
-    EXPECT_EQ(both.recent_files, (std::vector<Path>{"/b.tif", "/a.tif"}));
+    EXPECT_EQ(both.recent_files, (std::vector<Path>{folder / "b.tif", folder / "a.tif"}));
 }
 
 TEST_F(UserSettings, ADamagedFileIsKept) {

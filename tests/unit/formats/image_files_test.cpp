@@ -50,14 +50,14 @@ bool reads_to_the_end(const Path& path) {
         }
         return true;
     } catch (const Error& error) {
-        EXPECT_NE(std::string_view(error.what()).find(path.native()), std::string_view::npos) << error.what();
+        EXPECT_NE(std::string_view(error.what()).find(path.string()), std::string_view::npos) << error.what();
         return false;
     }
 }
 
 /// Without the wait for the disk that an atomic write has.
 void overwrite_in_place(const Path& path, std::string_view content) {
-    const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "wb"), std::fclose);
+    const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.string().c_str(), "wb"), std::fclose);
     ASSERT_EQ(std::fwrite(content.data(), 1, content.size(), file.get()), content.size());
 }
 

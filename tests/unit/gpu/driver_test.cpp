@@ -97,6 +97,9 @@ TEST(GpuChoice, AHiddenGpuIsNoLastResortAndTheErrorSaysWhy) {
 #endif
 
 TEST(GpuReset, TheContextAsksToBeTold) {
+#ifdef _WIN32
+    GTEST_SKIP() << "Wine does not pass that request on to the driver";
+#endif
     const auto context = make_headless_context();
     GLint strategy = 0;
     glGetIntegerv(GL_RESET_NOTIFICATION_STRATEGY, &strategy);
