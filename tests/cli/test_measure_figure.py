@@ -199,6 +199,10 @@ def test_methods_give_the_pixel_sizes_of_all_the_inputs(program):
     assert "size, where known, ranged from 0.25 µm to 0.5 µm." in methods(program, "a.tif", "b.tif", np.eye(32))
 
 
+def test_a_placeholder_in_the_name_of_the_methods_gets_a_warning(program):
+    assert "{stem}.txt: all inputs share" in program.call("measure", np.eye(32), "--methods", "{stem}.txt").stderr
+
+
 def texts_of(svg):
     return [text.text for text in svg.iter(SVG + "text")]
 

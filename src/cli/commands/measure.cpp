@@ -188,7 +188,11 @@ void check_side_outputs(const Arguments& arguments, const Batch& batch) {
     }
     if (arguments.has("export-rois") && same_file(arguments.text("export-rois"), arguments.text("output")))
         throw UsageError("--export-rois and --output name the same file");
-    if (arguments.has("methods")) files_read_by(batch).refuse_overwriting(arguments.text("methods"));
+    if (!arguments.has("methods")) return;
+    const std::string methods = arguments.text("methods");
+    files_read_by(batch).refuse_overwriting(methods);
+    if (expand_template(methods, "input").string() != methods)
+        warn(methods + ": all inputs share the methods, so the placeholder stays in the name");
 }
 
 int run_measure(const Arguments& arguments) {
