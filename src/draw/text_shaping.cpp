@@ -22,6 +22,7 @@
 
 #include "core/error.h"
 #include "draw/painter.h"
+#include "platform/system.h"
 #include "platform/text_encoding.h"
 
 namespace tensorscope {
@@ -132,15 +133,18 @@ private:
         return faces_.size() - 1;
     }
 
+    std::optional<std::size_t> open_installed(std::string path, int index = 0) {
+        const auto [entry, is_new] = installed_.try_emplace({path, index});
+        if (is_new) entry->second = open({.flags = FT_OPEN_PATHNAME, .pathname = path.data()}, index);
+        return entry->second;
+    }
+
     std::optional<std::size_t> open_installed(const FcPattern* font) {
-        const auto [entry, is_new] = installed_.try_emplace(font);
         FcChar8* path = nullptr;
         int index = 0;
         FcPatternGetInteger(font, FC_INDEX, 0, &index);
-        if (is_new && FcPatternGetString(font, FC_FILE, 0, &path) == FcResultMatch)
-            entry->second =
-                open({.flags = FT_OPEN_PATHNAME, .pathname = reinterpret_cast<char*>(path)}, index);
-        return entry->second;
+        if (FcPatternGetString(font, FC_FILE, 0, &path) != FcResultMatch) return std::nullopt;
+        return open_installed(reinterpret_cast<char*>(path), index);
     }
 
     /// Letters join only within one face, so a word stays with the `previous` character's while it can.
@@ -148,6 +152,11 @@ private:
         const std::size_t first = is_attached(character) ? previous : built_in(font);
         for (const std::size_t face : {first, built_in(Font::regular), previous}) {
             if (glyph_index(face, character) != 0) return face;
+        }
+        // Where no other program keeps Fontconfig's list, making it would stop the window for many seconds.
+        for (const Path& file : usual_fonts(font == Font::bold)) {
+            const auto face = open_installed(file.string());
+            if (face && glyph_index(*face, character) != 0) return *face;
         }
         for (const FcPattern* installed : system_fonts(font == Font::bold)) {
             if (!has_outline_for(installed, character)) continue;
@@ -197,7 +206,7 @@ private:
     /// The built-in ones come first, in the order of Font.
     std::vector<Face> faces_;
     /// Nothing for a file that cannot be read.
-    std::map<const FcPattern*, std::optional<std::size_t>> installed_;
+    std::map<std::pair<std::string, int>, std::optional<std::size_t>> installed_;
 };
 
 Shaper& shaper() {

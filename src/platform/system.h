@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 #include "platform/files.h"
 
@@ -20,6 +21,9 @@ void free_pages(void* address, std::size_t bytes);
 /// Gives the heap's free pages back to the system. A small object that stays, such as a step of undo, pins
 /// the gap that a freed picture left beside it, and a long-running process would keep every such gap.
 void release_free_heap();
+
+/// The system's own fonts for the most used scripts, where it has fixed ones. Some may be missing.
+std::vector<Path> usual_fonts(bool bold);
 
 Path home_folder();
 /// The program's own folders, for settings and for unsaved work. They may not exist yet.

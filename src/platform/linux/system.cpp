@@ -61,6 +61,10 @@ void release_free_heap() {
 #endif
 }
 
+std::vector<Path> usual_fonts(bool /*bold*/) {
+    return {};
+}
+
 Path home_folder() {
     const char* home = std::getenv("HOME");
     return home != nullptr ? home : ".";

@@ -63,6 +63,22 @@ void release_free_heap() {
     _heapmin();
 }
 
+std::vector<Path> usual_fonts(bool bold) {
+    // Arabic and Hebrew, Chinese, Japanese, Korean, Thai, the Indic scripts, and symbols.
+    constexpr std::array<std::array<const char*, 2>, 8> names{{{"segoeui.ttf", "seguisb.ttf"},
+                                                               {"msyh.ttc", "msyhbd.ttc"},
+                                                               {"YuGothR.ttc", "YuGothB.ttc"},
+                                                               {"malgun.ttf", "malgunbd.ttf"},
+                                                               {"LeelawUI.ttf", "LeelaUIb.ttf"},
+                                                               {"Nirmala.ttf", "NirmalaB.ttf"},
+                                                               {"Nirmala.ttc", "Nirmala.ttc"},
+                                                               {"seguisym.ttf", "seguisym.ttf"}}};
+    static const Path folder = Path(environment_variable(L"WINDIR")) / "Fonts";
+    std::vector<Path> files;
+    for (const auto& weights : names) files.push_back(folder / weights[bold ? 1 : 0]);
+    return files;
+}
+
 Path home_folder() {
     const std::wstring home = environment_variable(L"USERPROFILE");
     return home.empty() ? L"." : home;
