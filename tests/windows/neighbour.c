@@ -2,7 +2,7 @@
 //   hold FILE               keeps it open as Excel does, until standard input ends
 //   paste FORMAT            writes the clipboard's "PNG", "bitmap" or "text" to standard output
 //   click PROGRAM [WORDS]   starts it as Explorer does, with no streams, and ends with its status
-//   minimise TITLE          minimises that window
+//   menu TITLE COMMAND      chooses that number from the window's system menu
 //   windows                 writes the class and the texts of every visible window
 #include <wchar.h>
 #include <windows.h>
@@ -61,8 +61,8 @@ static BOOL CALLBACK describe(HWND window, LPARAM is_child) {
 
 int wmain(int count, wchar_t** words) {
     if (!wcscmp(words[1], L"hold")) return hold(words[2]);
-    if (!wcscmp(words[1], L"minimise"))
-        return !PostMessageW(FindWindowW(NULL, words[2]), WM_SYSCOMMAND, SC_MINIMIZE, 0);
+    if (!wcscmp(words[1], L"menu"))
+        return !PostMessageW(FindWindowW(NULL, words[2]), WM_SYSCOMMAND, wcstoul(words[3], NULL, 0), 0);
     if (!wcscmp(words[1], L"paste")) return paste(words[2]);
     if (!wcscmp(words[1], L"click")) return click(words[2], count > 3 ? words[3] : L"");
     return !EnumWindows(describe, FALSE);

@@ -2,6 +2,7 @@
 import contextlib
 import io
 import itertools
+import json
 import os
 import shutil
 import struct
@@ -12,9 +13,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from support.fonts import CJK, only_fonts
 from support.program import EXECUTABLE
 from support.window import Window
 from support.wine import drive_c, in_wine, whole_name, wine_command
+
+MINIMISE, MAXIMISE, CLOSE = 0xF020, 0xF030, 0xF060
 
 
 @pytest.fixture
@@ -115,9 +119,35 @@ def test_it_is_drawn_while_its_border_is_dragged(framed):
 
 def test_minimising_keeps_the_layout(framed, neighbour):
     before, frames = framed.widgets, framed.state["frames"]
-    in_wine(neighbour, "minimise", framed.state["title"])
+    in_wine(neighbour, "menu", framed.state["title"], MINIMISE)
     framed.wait(lambda: framed.state["frames"] > frames and framed.state["settled"], "a frame while minimised")
     assert framed.widgets == before
+
+
+def test_it_comes_back_maximised(framed, neighbour):
+    def fills_the_screen():
+        return framed.state.get("settled") and framed.box("Export").x > 2400
+    in_wine(neighbour, "menu", framed.state["title"], MAXIMISE)
+    framed.wait(fills_the_screen, "the maximised window")
+    in_wine(neighbour, "menu", framed.state["title"], CLOSE)
+    assert framed.process.wait(60) == 0
+    assert "window.width" not in json.loads((framed.folder / ".config/tensorscope/settings.json").read_text())["values"]
+
+    framed.report_path.unlink()
+    framed.state = {}
+    framed.start("sample:card")
+    framed.wait(fills_the_screen, "the maximised window")
+
+
+def test_the_usual_fonts_are_found_without_a_list_of_all(launch, program, cells):
+    """The list is made of no fonts here, so the name could not be drawn from it."""
+    font = drive_c() / "windows/Fonts/msyh.ttc"
+    shutil.copy(CJK, font)
+    try:
+        window = launch("Anna's 纤维.png", environment=only_fonts(program.folder))
+    finally:
+        font.unlink()
+    assert not window.state["notices"]
 
 
 def test_settings_are_under_appdata(launch):

@@ -11,11 +11,17 @@ enum { longest_text = 32768 };
 int WINAPI wWinMain(HINSTANCE instance, HINSTANCE previous, wchar_t* arguments, int show) {
     (void)previous;
     (void)arguments;
+    (void)show;
     static wchar_t program[longest_text + sizeof "tensorscope.exe"];
     GetModuleFileNameW(instance, program, longest_text);
     wcscpy(PathFindFileNameW(program), L"tensorscope.exe");
 
-    STARTUPINFOW startup = {.cb = sizeof startup, .dwFlags = STARTF_USESHOWWINDOW, .wShowWindow = (WORD)show};
+    // This says how to show the window, and names the shortcut that the task bar should take it for.
+    STARTUPINFOW startup;
+    GetStartupInfoW(&startup);
+    startup.lpReserved = NULL;
+    startup.lpReserved2 = NULL;
+    startup.cbReserved2 = 0;
     PROCESS_INFORMATION process;
     if (!CreateProcessW(program, GetCommandLineW(), NULL, NULL, FALSE, DETACHED_PROCESS, NULL, NULL, &startup,
                         &process)) {

@@ -194,6 +194,10 @@ float SystemWindow::monitor_scale() const {
     return scale;
 }
 
+void SystemWindow::maximise() {
+    glfwMaximizeWindow(handle());
+}
+
 bool SystemWindow::resizing_blocks() {
     return is_on_windows();
 }
@@ -201,7 +205,8 @@ bool SystemWindow::resizing_blocks() {
 void SystemWindow::measure() {
     // Windows gives a minimised window no size, which would squeeze the panes and lose the view.
     if (glfwGetWindowAttrib(handle(), GLFW_ICONIFIED) == GLFW_TRUE) return;
-    glfwGetWindowSize(handle(), size_.data(), &size_[1]);
+    maximised_ = glfwGetWindowAttrib(handle(), GLFW_MAXIMIZED) == GLFW_TRUE;
+    if (!maximised_) glfwGetWindowSize(handle(), size_.data(), &size_[1]);
     glfwGetFramebufferSize(handle(), pixels_.data(), &pixels_[1]);
 }
 

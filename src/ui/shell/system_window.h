@@ -31,8 +31,10 @@ public:
     [[nodiscard]] bool keeps_pixels() const;
     /// What the desktop asks for on the monitor that it is on.
     [[nodiscard]] float monitor_scale() const;
-    /// In screen units, at the last frame in which it was not minimised.
+    /// In screen units, at the last frame in which it was neither minimised nor maximised.
     [[nodiscard]] std::array<int, 2> size() const { return size_; }
+    [[nodiscard]] bool is_maximised() const { return maximised_; }
+    void maximise();
     /// Whether the wait for events lasts for as long as a border is dragged.
     [[nodiscard]] static bool resizing_blocks();
 
@@ -74,6 +76,7 @@ private:
     std::string title_;
     double last_frame_time_ = 0;
     bool software_ = false;
+    bool maximised_ = false;
 };
 
 }  // namespace tensorscope::ui

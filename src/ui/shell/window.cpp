@@ -47,6 +47,8 @@ public:
                    launch_engine(request.engine, window_), request.budget->evaluator_options()),
           remembered_size_(window_.size()) {
         control_.unattended = !request.screenshot.empty();
+        if (request.width <= 0 && !control_.unattended && preferences_.flag("window.maximised", false))
+            window_.maximise();
         control_.shader_trust = request.shader_trust;
         editor_.replace(request.document, request.project_path);
         editor_.folders() = request.folders;
@@ -148,6 +150,8 @@ private:
             preferences_.set_number("window.width", window_.size()[0]);
             preferences_.set_number("window.height", window_.size()[1]);
         }
+        if (control_.closing && window_.is_maximised() != preferences_.flag("window.maximised", false))
+            preferences_.set_flag("window.maximised", window_.is_maximised());
         preferences_.save();
     }
 
