@@ -16,10 +16,6 @@
 namespace tensorscope {
 namespace {
 
-std::string normal_name(const Path& path) {
-    return whole_path(path).string();
-}
-
 class ImageBatch {
 public:
     ImageBatch(const Batch& batch, const std::vector<std::size_t>& inputs, const std::string& output,
@@ -133,7 +129,7 @@ private:
 
     void claim(const Path& path, std::size_t input) {
         inputs_.refuse_overwriting(path);
-        const std::size_t owner = owners_.try_emplace(hash_text(normal_name(path)), input).first->second;
+        const std::size_t owner = owners_.try_emplace(hash_text(name_key(path)), input).first->second;
         if (owner == input) return;
         const std::string clash = fmt::format("{} and {} would both be written to {}", batch_.inputs[owner],
                                               batch_.inputs[input], path.string());
@@ -205,7 +201,7 @@ private:
 
 /// The same for the outputs of every page.
 std::string output_family(const Path& path) {
-    std::string name = normal_name(path);
+    std::string name = name_key(path);
     std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
     return name;
 }
@@ -215,7 +211,7 @@ bool is_export_of(const std::string& candidate, const std::string& output,
     const Document recipe = open_project(candidate).document;
     if (recipe.images.size() != 1) return false;
     const Path source = recipe.images[0].path;
-    return found.contains(normal_name(source)) && !same_file(source, candidate) &&
+    return found.contains(name_key(source)) && !same_file(source, candidate) &&
            output_family(expand_template(output, source)) == output_family(candidate);
 } catch (const Error&) {
     return false;
@@ -250,7 +246,7 @@ void drop_earlier_exports(std::vector<std::string>& found, const std::vector<std
     };
     if (std::ranges::none_of(found, in_the_way)) return;
     std::unordered_set<std::string> names;
-    for (const std::string& name : found) names.insert(normal_name(name));
+    for (const std::string& name : found) names.insert(name_key(name));
     std::erase_if(found, [&](const std::string& name) {
         return in_the_way(name) && is_export_of(name, output, names);
     });

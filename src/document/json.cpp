@@ -119,7 +119,7 @@ Pass read_pass(const Json& json, JsonFile& file) {
 std::string JsonFile::stored(const Path& target) const {
     if (has_no_folder(target)) return portable_name(target);
     // With links followed, since ".." climbs out of the real folder.
-    const Path whole = real_path(target.parent_path()) / target.filename();
+    const Path whole = real_name(target);
     const Path way = relative_path(whole, real_path(path).parent_path());
     return escape_stray_bytes(portable_name(way.empty() ? whole : as_file_name(way)));
 }

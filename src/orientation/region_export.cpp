@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "document/path_template.h"
 #include "orientation/specimen_loader.h"
+#include "platform/paths.h"
 
 namespace tensorscope {
 
@@ -30,11 +31,11 @@ void add_region_exports(TableMaker& maker, const Batch& batch, const std::string
                          setting("export_rois", pattern));
     }
     maker.rows = [&section, pattern, table = maker.rows, inputs = files_read_by(batch),
-                  written = std::map<Path, RoiOwner>()](const BatchItem& item, Evaluator& evaluator,
-                                                        Job& job) mutable {
+                  written = std::map<std::string, RoiOwner>()](const BatchItem& item, Evaluator& evaluator,
+                                                               Job& job) mutable {
         const Path output = expand_template(pattern, item.path, item.page);
         const RoiOwner image = address_of(item).owner;
-        const auto [writer, is_new] = written.try_emplace(output, image);
+        const auto [writer, is_new] = written.try_emplace(name_key(output), image);
         if (writer->second != image) {
             throw Error(
                 "the regions of two images or series would both be written to {}. To tell them apart, put "

@@ -73,8 +73,8 @@ void AtomicFile::create_beside_target() {
     const Path folder = folder_of(target_);
     std::error_code error;
     std::filesystem::create_directories(folder, error);
-    if (error) throw Error("cannot write {}: {}: {}", path_.string(), folder.string(), error.message());
     if (!can_replace(target_)) fail();
+    if (error) throw Error("cannot write {}: {}: {}", path_.string(), folder.string(), error.message());
 
     draft_name_ = temporary_name_beside(target_);
     descriptor_ = create_fleeting_draft(draft_name_, target_);

@@ -55,10 +55,10 @@ std::string read_file(const Path& path, std::uint64_t max_bytes) try {
 
 bool same_file(const Path& a, const Path& b) {
     if (is_standard_stream(a) || is_standard_stream(b)) return false;
-    std::error_code error;
     const Path first = real_path(a);
     const Path second = real_path(b);
-    return std::filesystem::equivalent(first, second, error) || (!first.empty() && first == second);
+    const std::optional<FileId> file = file_id(first);
+    return (file && file == file_id(second)) || name_key(first) == name_key(second);
 }
 
 std::optional<FileStamp> file_stamp(const Path& path, std::size_t reach) {

@@ -18,6 +18,11 @@ Path tidy_path(const Path& path);
 Path whole_path(const Path& path);
 /// Whole, with links followed as far as it exists. Missing folders count as made: "new/../a.png" is a.png.
 Path real_path(const Path& path);
+/// In its real folder, and in the case that it has on the disk. A link to a file keeps its own name.
+Path real_name(const Path& path);
+/// Equal for names that this system takes for the same, as Windows takes "a.tif" and "A.TIF". It follows no
+/// links.
+std::string name_key(const Path& path);
 /// The way between two whole paths. Empty if there is none, as between two drives.
 Path relative_path(const Path& path, const Path& folder);
 /// With forward slashes, which every system reads.

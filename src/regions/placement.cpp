@@ -50,8 +50,7 @@ std::optional<StackShape> paired_axes(const StackShape& masks, const StackShape&
 std::string owner_name(const Path& image) {
     if (image.empty() || is_sample(image) || is_standard_stream(image)) return image.string();
     const Path named = image.has_filename() ? image : image.parent_path();
-    // A link to a file keeps its own name, as it does in a project.
-    return tidy_path(real_path(named.parent_path()) / named.filename()).string();
+    return tidy_path(real_name(named)).string();
 }
 
 PlaneAddress plane_address(const ImageFile& file, Index page, bool is_projection) {

@@ -1,4 +1,6 @@
 """The Windows build beside the Linux one."""
+import json
+
 import numpy as np
 import pytest
 import tifffile
@@ -48,7 +50,7 @@ def test_a_project_moves_both_ways(program, on_linux, rng):
     image = rng.random((9, 11), np.float32)
     (program.folder / "study/Größe").mkdir(parents=True)
     np.save(program.folder / "study/Größe/a.npy", image)
-    program.call("run", r"study\Größe\a.npy", "-o", r"study\out\windows.tif")
+    program.call("run", r"STUDY\größe\A.NPY", "-o", r"study\out\windows.tif")
     on_linux("run", "study/Größe/a.npy", "-o", "study/out/linux.tif")
     (program.folder / "study").rename(program.folder / "moved")
 
@@ -56,6 +58,15 @@ def test_a_project_moves_both_ways(program, on_linux, rng):
     on_linux("run", "--project", "moved/out/windows.tif", "-o", "back.npy")
     assert_array_equal(np.load(program.folder / "back.npy"), image)
     assert_array_equal(program.array("run", "--project", r"moved\out\linux.tif"), image)
+
+
+def test_regions_stay_with_their_image_in_any_case(program, rng):
+    np.save(program.folder / "Cell.npy", texture(rng, (40, 40)))
+    region = {"name": "mine", "shape": "polygon", "rings": [[2, 2, 30, 2, 30, 30]], "image": "Cell.npy", "series": 0}
+    project = {"format": "tensorscope-project", "version": 2, "measurement": {"regions": [region]}}
+    (program.folder / "p.tensorscope").write_text(json.dumps(project))
+    [row] = read_rows(program.call("measure", "cell.NPY", "--project", "p.tensorscope").stdout)
+    assert row["roi"] == "mine"
 
 
 def test_a_study_from_the_window_is_remade_on_linux(launch, program, on_linux, rng):

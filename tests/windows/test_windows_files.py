@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from support.orientation import read_rows
-from support.wine import whole_name, wine_command
+from support.wine import in_wine, whole_name, wine_command
 
 
 @pytest.fixture
@@ -89,10 +89,35 @@ def test_every_byte_passes_through_pipes(program):
     assert_array_equal(np.load(io.BytesIO(done.stdout)), pixels)
 
 
-@pytest.mark.parametrize("name", ["a:b.tif", "what?.tif", "12:30.tif"])
+@pytest.mark.parametrize("name", ["a:b.tif", "what?.tif", "12:30.tif", "a|b/c.tif"])
 def test_a_name_that_windows_forbids_is_refused(program, image, name):
     assert "Windows allows no such name" in program.error("run", "a.npy", "-o", f"out/{name}")
     assert not list(program.folder.glob("out/*"))
+
+
+@pytest.mark.parametrize("name", ["nul.csv", "con.csv"])
+def test_a_device_is_not_taken_for_a_table(program, image, name):
+    assert "a device's" in program.error("measure", "a.npy", "-o", name)
+
+
+@pytest.mark.parametrize("words", [["run", "-o", "out/{stem}.tif"], ["measure", "--figure", "{stem}.svg"],
+                                   ["measure", "--roi", "1,1,9,9", "--export-rois", "{stem}.zip"]])
+def test_outputs_that_differ_only_in_case_are_refused(program, image, words):
+    copy_image(program, "one/Zelle Ä.npy", "two/zelle ä.npy")
+    assert "would both be written" in program.error(*words, "one", "two")
+
+
+def test_the_methods_do_not_replace_the_table(program, image):
+    program.error("measure", "a.npy", "-o", "T.csv", "--methods", "t.csv", status=2)
+    assert not list(program.folder.glob("*.csv"))
+
+
+def test_a_quoted_folder_may_end_in_a_backslash(program, image, unpacked, neighbour):
+    copy_image(program, "day 1/a.npy", "day 2/b.npy")
+    line = r'measure ".\day 1\" -o "my table.csv" "day 2\"'
+    in_wine(neighbour, "click", whole_name(unpacked / "tensorscope.exe"), line, cwd=program.folder)
+    rows = read_rows((program.folder / "my table.csv").read_text())
+    assert [row["file"] for row in rows] == [r".\day 1\a.npy", r"day 2\b.npy"]
 
 
 def test_a_table_that_excel_holds_is_refused_before_the_work(program, image, neighbour):

@@ -9,6 +9,7 @@
 #include "orientation/figure/figure.h"
 #include "orientation/specimen_loader.h"
 #include "orientation/volume/volume_figure.h"
+#include "platform/paths.h"
 
 namespace tensorscope {
 namespace {
@@ -42,13 +43,13 @@ void add_figures(TableMaker& maker, const Batch& batch, const std::string& patte
         throw UsageError("{}: each input needs a figure of its own, so put {{stem}} in the name",
                          setting("figure", pattern));
     maker.rows = [&batch, pattern, table = maker.rows, inputs = files_read_by(batch),
-                  loader = std::make_shared<SpecimenLoader>(),
-                  written = std::set<Path>()](const BatchItem& item, Evaluator& evaluator, Job& job) mutable {
+                  loader = std::make_shared<SpecimenLoader>(), written = std::set<std::string>()](
+                     const BatchItem& item, Evaluator& evaluator, Job& job) mutable {
         const auto& section = batch.recipe.section<MeasurementSection>();
         if (loader->has_nothing_to_measure(section, item, evaluator.chunks()))
             return table(item, evaluator, job);
         const Path output = expand_template(pattern, item.path, item.page);
-        if (!written.insert(output).second) {
+        if (!written.insert(name_key(output)).second) {
             throw Error(
                 "two figures would both be written to {}. To tell them apart, put {{page}} (the page number) "
                 "or {{dir}} (the image's folder) in the name given to {}",

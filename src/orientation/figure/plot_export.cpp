@@ -9,6 +9,7 @@
 #include "document/path_template.h"
 #include "export/figure_file.h"
 #include "orientation/figure/table_plots.h"
+#include "platform/paths.h"
 
 namespace tensorscope {
 namespace {
@@ -81,7 +82,7 @@ private:
             throw Error("only one {} is measured, so there is nothing to plot against",
                         along_z ? "slice" : "time point");
         if (through_stack()) pending.image.plane.reset(along_z ? "z" : "time");
-        if (!outputs_.insert(pending.output).second) {
+        if (!outputs_.insert(name_key(pending.output)).second) {
             throw Error(
                 "two plots would both be written to {}. To tell them apart, put {{stem}}, {{dir}} or "
                 "{{page}} in the name given to {}",
@@ -98,7 +99,7 @@ private:
     bool of_volumes_;
     MeasurementTable table_;
     std::string pattern_;
-    std::set<Path> outputs_;
+    std::set<std::string> outputs_;
     /// By input, and then by page or series.
     std::map<Path, std::map<Index, Pending>> plots_;
 };

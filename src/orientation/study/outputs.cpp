@@ -129,7 +129,7 @@ private:
 
     void reserve(const Path& path) {
         inputs_.refuse_overwriting(path);
-        if (!places_.insert(path).second)
+        if (!places_.insert(name_key(path)).second)
             throw Error("{}: two outputs would both be written there", path.string());
     }
 
@@ -252,7 +252,7 @@ private:
     Document recipe_;
     Batch batch_;
     InputFiles inputs_;
-    std::set<Path> places_;
+    std::set<std::string> places_;
     std::map<std::string, TablePass> tables_;
     /// Those that have been written, for the methods.
     std::vector<Summary> comparisons_;

@@ -20,6 +20,14 @@ Path real_path(const Path& path) {
     return failure ? whole_path(path) : real;
 }
 
+Path real_name(const Path& path) {
+    return real_path(path.parent_path()) / path.filename();
+}
+
+std::string name_key(const Path& path) {
+    return whole_path(path).string();
+}
+
 Path relative_path(const Path& path, const Path& folder) {
     return path.lexically_relative(folder);
 }

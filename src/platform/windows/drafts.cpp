@@ -62,7 +62,8 @@ void copy_access_list(const Path& from, const Path& to) {
 }  // namespace
 
 bool names_a_stream(const Path& path) {
-    return is_stream(path);
+    // Windows takes "nul.csv" for the device, where its user means a file.
+    return is_stream(path) && (!path.has_extension() || is_on_share(path.native()));
 }
 
 Descriptor open_stream_for_writing(const Path& path) {
@@ -79,8 +80,8 @@ Path follow_links(Path path) {
 
 bool can_replace(const Path& target) {
     // With a colon, NTFS would hide the content in a stream of another file.
-    const std::wstring name = target.filename().native();
-    if (name.size() > 255 || name.find_first_of(LR"(<>:"|?*)") != std::wstring::npos) {
+    if (target.filename().native().size() > 255 || is_stream(target) ||
+        whole_path(target).relative_path().native().find_first_of(LR"(<>:"|?*)") != std::wstring::npos) {
         SetLastError(ERROR_INVALID_NAME);
         return false;
     }

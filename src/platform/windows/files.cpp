@@ -164,7 +164,8 @@ std::string system_message() {
     if (cause == ERROR_SHARING_VIOLATION || cause == ERROR_LOCK_VIOLATION)
         return "another program, such as Excel, has it open. Close it there and try again";
     if (cause == ERROR_INVALID_NAME)
-        return R"(Windows allows no such name: it is too long, or has one of < > : " | ? *)";
+        return R"(Windows allows no such name: it is too long, has one of < > : " | ? *, or is )"
+               "a device's, such as CON or NUL";
     // The usual causes read as they do on other systems, and in the language of the rest of the message.
     const std::error_code code(static_cast<int>(cause), std::system_category());
     const std::error_condition usual = code.default_error_condition();
@@ -180,9 +181,11 @@ std::optional<FileId> file_id(const Path& path) {
     const auto file = information_of(path);
     if (!file || is_folder(*file)) return std::nullopt;
     const std::uint64_t index = from_halves(file->nFileIndexHigh, file->nFileIndexLow);
-    // Some network and cloud drives number no files.
-    if (index == 0 || index == UINT64_MAX)
-        return FileId{UINT64_MAX, std::hash<std::wstring>{}(real_path(path).native())};
+    // Some cloud drives number no files, and shares such as Remote Desktop's give a closed file's number to
+    // the next.
+    const Path real = real_path(path);
+    if (index == 0 || index == UINT64_MAX || is_on_share(real.native()))
+        return FileId{UINT64_MAX, std::hash<std::string>{}(name_key(real))};
     return FileId{file->dwVolumeSerialNumber, index};
 }
 

@@ -12,10 +12,6 @@ bool is_slash(wchar_t letter) {
     return letter == '/' || letter == '\\';
 }
 
-bool is_on_share(std::wstring_view name) {
-    return name.size() > 2 && is_slash(name[0]) && is_slash(name[1]) && !is_slash(name[2]);
-}
-
 /// "C:", or the server and the share, and then each folder and the file.
 std::vector<std::wstring> parts_of(const Path& path) {
     std::vector<std::wstring> parts;
@@ -47,6 +43,10 @@ std::wstring with_last_slash(std::wstring folder) {
 
 }  // namespace
 
+bool is_on_share(std::wstring_view name) {
+    return name.size() > 2 && is_slash(name[0]) && is_slash(name[1]) && !is_slash(name[2]);
+}
+
 Path tidy_path(const Path& path) {
     if (is_on_share(path.native())) return whole_path(path);
     const Path tidy = path.lexically_normal();
@@ -70,6 +70,22 @@ Path real_path(const Path& path) {
         if (!start.has_relative_path()) return whole;
         missing = missing.empty() ? start.filename() : start.filename() / missing;
     }
+}
+
+Path real_name(const Path& path) {
+    const Path folder = real_path(path.parent_path());
+    Path typed = folder / path.filename();
+    WIN32_FIND_DATAW found{};
+    HANDLE search = FindFirstFileW(typed.c_str(), &found);
+    if (search == INVALID_HANDLE_VALUE) return typed;
+    FindClose(search);
+    return is_same_name(found.cFileName, path.filename().native()) ? folder / found.cFileName : typed;
+}
+
+std::string name_key(const Path& path) {
+    std::wstring name = whole_path(path).native();
+    CharUpperBuffW(name.data(), static_cast<DWORD>(name.size()));
+    return narrow(name);
 }
 
 Path relative_path(const Path& path, const Path& folder) {

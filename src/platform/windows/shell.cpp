@@ -46,11 +46,22 @@ std::size_t quote_length(std::string_view text) {
     return 0;
 }
 
+/// Tab ends a folder with a backslash, and in "day 2\" that would make the closing quote a letter.
+std::wstring with_folders_closed(std::wstring line) {
+    for (std::size_t end = 0; (end = line.find(LR"(\")", end)) != std::wstring::npos; end += 2) {
+        const std::size_t start = line.rfind('"', end) + 1;
+        const bool ends_word = end + 2 == line.size() || line[end + 2] == ' ';
+        if (start == 0 || start == end || line[end - 1] == '\\' || !ends_word) continue;
+        if (PathIsDirectoryW(line.substr(start, end + 1 - start).c_str())) line.insert(end++, 1, '\\');
+    }
+    return line;
+}
+
 }  // namespace
 
 std::vector<std::string> program_arguments(int /*count*/, char** /*words*/) {
     int count = 0;
-    wchar_t** words = CommandLineToArgvW(GetCommandLineW(), &count);
+    wchar_t** words = CommandLineToArgvW(with_folders_closed(GetCommandLineW()).c_str(), &count);
     std::vector<std::string> arguments;
     for (int i = 1; i < count; ++i) arguments.push_back(narrow(without_verbatim_prefix(words[i])));
     LocalFree(static_cast<void*>(words));

@@ -28,6 +28,8 @@ Descriptor open_standard_stream(DWORD which);
 std::wstring widen(std::string_view text);
 std::string narrow(std::wstring_view text);
 
+/// Whether it starts with the two slashes of a server.
+bool is_on_share(std::wstring_view name);
 /// Without the \\?\ that asks Windows to take a name as it is.
 std::wstring without_verbatim_prefix(std::wstring name);
 
