@@ -26,6 +26,8 @@ struct Axis {
     bool degrees = false;
     /// Names that stand at 0, 1, 2 and so on, in place of numbers.
     std::vector<std::string> categories;
+    /// After each number of a linear axis: its unit, where there is no room for a label.
+    std::string tick_suffix;
 };
 
 enum class SeriesKind {

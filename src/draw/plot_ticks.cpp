@@ -142,7 +142,9 @@ std::vector<Tick> axis_ticks(const Axis& axis, const Interval& range, int count)
     if (axis.scale == AxisScale::date && in_calendar(range.low) && in_calendar(range.high)) {
         return date_ticks(range, count);
     }
-    return linear_ticks(range, count, axis.degrees);
+    std::vector<Tick> ticks = linear_ticks(range, count, axis.degrees);
+    for (Tick& tick : ticks) tick.label += axis.tick_suffix;
+    return ticks;
 }
 
 std::string format_axis_value(const Axis& axis, const Interval& range, double value) {

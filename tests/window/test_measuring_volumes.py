@@ -121,7 +121,7 @@ def test_the_time_page_is_copied(launch, program, tmp_path, rng):
 
 def test_narrow_histograms_have_short_titles(launch, stack):
     window = launch(stack, *PASSES, size="910x512")
-    assert [window.state[f"orientation/{angle} titles"] for angle in ("azimuth", "elevation")] == ["Az.|", "El.|"]
+    assert [window.state[f"orientation/{angle} titles"] for angle in ("azimuth", "elevation")] == ["Az.|%", "El.|%"]
 
 
 def test_the_figure_of_a_deep_narrow_volume(program, tmp_path, rng):

@@ -40,7 +40,10 @@ void draw_orientation_tensor(const DirectionStatistics& numbers, ImU32 ink) {
 
 /// So that they stay within a plot of that size. Each is centred on what the ticks leave of it.
 void shorten_axis_titles(Plot& plot, const Point& size) {
-    if (size.x < px(260) || text_width(plot.y.label) > size.y - px(44)) plot.y.label.clear();
+    if (size.x < px(260) || text_width(plot.y.label) > size.y - px(44)) {
+        plot.y.label.clear();
+        plot.y.tick_suffix = "%";
+    }
     if (size.x >= px(histogram_with_ticks) - 1) return;
     const std::string name = plot.x.label.substr(0, plot.x.label.find(' '));
     for (const std::string& title : {name + " (±90°)", name, name.substr(0, 2) + "."}) {
@@ -173,7 +176,8 @@ void DirectionsPage::draw_histograms(const Point& size) {
         plot.legend = false;
         if (plot.series[0].name.empty()) plot.series[0].name = plot.y.label;
         shorten_axis_titles(plot, own);
-        report_text(fmt::format("orientation/{} titles", name), plot.x.label + "|" + plot.y.label);
+        report_text(fmt::format("orientation/{} titles", name),
+                    plot.x.label + "|" + plot.y.label + plot.y.tick_suffix);
         // On paper it needs its legend, its full labels and inks for white.
         const auto menu = [&] {
             histograms_[i].draw_export_items(state_.services, make_plot(regions, display, light_plot_style()),
