@@ -151,7 +151,7 @@ TEST(Volume, ACoarseCopyLeavesNanOutAsAPyramidDoes) {
     const ImageInfo info{.width = 3, .height = 2, .channels = default_channels(1)};
     Image plane(info.bounds(), 1);
     std::ranges::copy(std::array{1.0F, NAN, NAN, 2.0F, 6.0F, NAN}, plane.row(0));
-    const NodePtr fine = source_node(make_memory_source(info, std::move(plane)));
+    NodePtr fine = source_node(make_memory_source(info, std::move(plane)));
     const VolumePtr coarse = coarse_volume(make_volume(info, 2, 1, 1, [&](Index) { return fine; }), 1);
     const Image small = read_whole(*make_cpu_engine(), volume_plane(coarse, 0));
     EXPECT_EQ(*small.pixel(0, 0), 3);
