@@ -16,6 +16,7 @@ namespace {
 
 /// A popup that a click or a shortcut opens takes this long to appear and to focus its field.
 constexpr int frames_to_react = 4;
+constexpr float double_click_seconds = 0.3F;
 
 /// Letters follow the keyboard's layout where that is Latin, so Ctrl+Z is the key marked Z.
 int key_by_layout(int key, int scancode) {
@@ -124,6 +125,7 @@ void Input::push(GLFWwindow* window, Event event) {
     if (event.type == Event::Type::move && event.down && !events.empty() &&
         events.back().type == Event::Type::move)
         events.pop_back();
+    event.arrived = glfwGetTime();
     events.push_back(std::move(event));
 }
 
@@ -185,6 +187,12 @@ int Input::apply(const Event& event, Delivery& delivery, std::vector<std::string
         case Event::Type::button:
             buttons_down_ = event.down ? buttons_down_ | 1 << event.code : buttons_down_ & ~(1 << event.code);
             send_modifiers(event.modifiers);
+            if (event.down) {
+                // ImGui would time the frames that carry the two presses, which may be slow.
+                const bool soon =
+                    event.arrived - std::exchange(last_press_, event.arrived) < double_click_seconds;
+                ImGui::GetIO().MouseDoubleClickTime = soon ? FLT_MAX : double_click_seconds;
+            }
             compat::set_mouse_button(event.code, event.down);
             return event.down ? 1 : frames_to_react;
         case Event::Type::wheel:

@@ -50,6 +50,7 @@ private:
         bool down = false;
         int modifiers = 0;
         std::vector<Path> paths;
+        double arrived = 0;
     };
 
     static void push(GLFWwindow* window, Event event);
@@ -63,6 +64,7 @@ private:
     std::function<void()> draw_at_once_;
     std::exception_ptr draw_failure_;
     std::vector<int> keys_down_;
+    double last_press_ = -1;
     int frames_to_wait_ = 0;
     int buttons_down_ = 0;
     int marks_ = 0;
