@@ -169,7 +169,7 @@ BatchSummary tabulate_batch(const Batch& batch, const TableMaker& maker, Evaluat
 BatchSummary write_batch_table(const Batch& batch, const TableMaker& maker, const Path& output,
                                Evaluator& evaluator, Job& job) {
     if (is_standard_stream(output)) return print_table(batch, maker, evaluator, job);
-    if (expand_template(output.string(), "input") != output) {
+    if (has_placeholder(output.string())) {
         throw UsageError("{}: all inputs share one table, so its name takes no placeholder", output.string());
     }
     const InputFiles inputs = files_read_by(batch);

@@ -19,6 +19,10 @@ void check_template(std::string_view pattern);
 /// holds the input's stem. Else just its path.
 std::string template_for(const Path& companion, const Path& input);
 
+inline bool has_placeholder(std::string_view pattern) {
+    return expand_template(pattern, "input").string() != pattern;
+}
+
 inline bool has_page_placeholder(std::string_view pattern) {
     return pattern.find("{page}") != std::string_view::npos;
 }

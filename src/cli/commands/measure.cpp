@@ -191,7 +191,7 @@ void check_side_outputs(const Arguments& arguments, const Batch& batch) {
     if (!arguments.has("methods")) return;
     const std::string methods = arguments.text("methods");
     files_read_by(batch).refuse_overwriting(methods);
-    if (expand_template(methods, "input").string() != methods)
+    if (has_placeholder(methods))
         warn(methods + ": all inputs share the methods, so the placeholder stays in the name");
 }
 

@@ -357,7 +357,7 @@ void check_output(const StudyOutput& output) try {
         throw Error("{}: the name of this output must end in {}", output.file, wanted);
     }
     check_template(output.file);
-    if (kind != OutputKind::figures && expand_template(output.file, "input") != name)
+    if (kind != OutputKind::figures && has_placeholder(output.file))
         throw Error("{}: all images share this output, so its name takes no placeholder", output.file);
     const std::vector<std::string>& tables = measurement_table_names();
     if (std::ranges::count(tables, output.table) == 0)
